@@ -1,0 +1,145 @@
+package text
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+)
+
+// A piece is one step through a key's body: any decoration (line ends, escapes,
+// quotes, indentation, comment signs) and then something that belongs to a key.
+type piece int
+
+const (
+	noPiece     piece = iota
+	headerPiece       // such as "Proc-Type: 4,ENCRYPTED"
+	shortPiece        // too little base64 to prove that this is a key
+	longPiece
+	endPiece
+)
+
+// The longer a run of base64 is, the less its surroundings have to vouch for it.
+const (
+	longRun     = 16 // counts if it stands alone
+	certainRun  = 40 // counts whatever follows it
+	embeddedRun = 60 // counts even after words, such as a log's prefix
+
+	maxPiece = 2 << 10
+)
+
+var headers = []string{
+	"Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Subject:", "Charset:", "Hash:",
+	"Encryption:", "Public-Lines:", "Private-Lines:", "Private-Hash:", "Key-Derivation:", "Argon2-",
+}
+
+// startsKey reports whether what follows an opening marker makes it a key and
+// not a mention of one.
+func startsKey(body []byte) bool {
+	if rest := bytes.TrimLeft(body, " \t"); hasPrefix(rest, "\n") || hasPrefix(rest, "\r") {
+		return true
+	}
+	n, kind := nextPiece(body)
+	for kind == headerPiece || kind == shortPiece {
+		body = body[n:]
+		n, kind = nextPiece(body)
+	}
+	return kind == longPiece
+}
+
+// nextPiece returns the length and kind of the piece that b starts with.
+func nextPiece(b []byte) (int, piece) {
+	b = clip(b, maxPiece)
+	if n := base64Run(b); n >= longRun {
+		return n, longPiece
+	} else if n > 0 {
+		return n, shortPiece
+	}
+	at := decoration(b)
+	gap, rest := b[:at], b[at:]
+	if slices.ContainsFunc(headers, func(h string) bool { return hasPrefix(rest, h) }) {
+		return at + len(firstLine(rest)), headerPiece
+	}
+	n := base64Run(rest)
+	alone, breaks := endsValue(rest[n:]), lineBreaks(gap)
+	switch {
+	case n >= certainRun, n >= longRun && (alone || !bytes.ContainsAny(gap, "\n\"'`")):
+		return at + n, longPiece
+	case n > 0 && alone && breaks == 1 && !isWord(rest[:n]):
+		return at + n, shortPiece
+	case breaks == 0 || alone:
+		// The tail of the current line, or a lone word, settles nothing.
+		return embeddedPiece(b, at, 2)
+	default:
+		return embeddedPiece(b, at, 1)
+	}
+}
+
+// embeddedPiece looks through some lines from b[at] for a closing marker or
+// unmistakable base64.
+func embeddedPiece(b []byte, at, lines int) (int, piece) {
+	for range lines {
+		line := firstLine(b[at:])
+		from := at - min(at, len("-----")) // a marker's dashes pass for decoration
+		if n := findClosing(b[from : at+len(line)]); n > 0 {
+			return from + n, endPiece
+		}
+		for i := 0; i < len(line); i++ {
+			run := line[i : i+base64Run(line[i:])]
+			i += len(run)
+			if len(run) >= embeddedRun && slices.ContainsFunc(run, isUpper) && slices.ContainsFunc(run, isLower) {
+				return at + i, longPiece
+			}
+		}
+		at += len(line)
+		at += decoration(b[at:])
+	}
+	return 0, noPiece
+}
+
+// firstLine returns b up to a line end, real or escaped. It also stops where
+// another block may begin, which has to be judged on its own.
+func firstLine(b []byte) []byte {
+	for i, c := range b {
+		if c == '\n' || c == '\r' || c == '\\' && hasPrefix(b[i:], `\n`) ||
+			c == 'B' && hasPrefix(b[i:], "BEGIN ") || c == 'P' && hasPrefix(b[i:], puttyName+puttyFormat) {
+			return b[:i]
+		}
+	}
+	return b
+}
+
+// decoration returns the length of the space, punctuation and escaped space
+// that b starts with.
+func decoration(b []byte) int {
+	for i, c := range b {
+		escaped := i > 0 && b[i-1] == '\\' && (c == 'n' || c == 'r' || c == 't')
+		if c >= utf8.RuneSelf || isAlnum(c) && !escaped {
+			return i
+		}
+	}
+	return len(b)
+}
+
+// base64Run returns the length of the base64 that b starts with, allowing for
+// the JSON encoders that write "/" as `\/` and "+" as `\u002B`.
+func base64Run(b []byte) int {
+	for i, c := range b {
+		if !isAlnum(c) && c != '+' && c != '/' && c != '=' && !hasPrefix(b[i:], `\/`) && !hasPrefix(b[i:], `\u00`) {
+			return i
+		}
+	}
+	return len(b)
+}
+
+// lineBreaks counts the line ends in gap. An escaped one that is followed by a
+// real one, as in a list of string literals, counts once.
+func lineBreaks(gap []byte) int { return max(bytes.Count(gap, lf), bytes.Count(gap, []byte(`\n`))) }
+
+// endsValue reports whether rest starts with the end of a line or of a quoted
+// value, as opposed to more code or prose.
+func endsValue(rest []byte) bool {
+	rest = bytes.TrimLeft(rest, " \t")
+	return len(rest) == 0 || bytes.ContainsAny(rest[:1], "\r\n\\\"'`<") && !hasPrefix(rest[1:], ":")
+}
+
+func isWord(run []byte) bool { return !isDigit(run[0]) && count(run[1:], isLower) == len(run)-1 }
