@@ -1,0 +1,128 @@
+// Package glob decides when two names are the same and which paths a list of
+// gitignore-style patterns selects. It works on text alone and never touches a
+// filesystem.
+package glob
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Set is a compiled list of patterns. The zero value matches nothing, and a Set
+// is safe for concurrent use.
+//
+// Its methods take a slash-separated relative path that has been through [Fold].
+// A match takes time polynomial in the lengths of the path and the patterns.
+type Set struct {
+	rules []rule // last pattern first, so that the first match decides
+}
+
+// Empty reports whether the set has no patterns.
+func (s Set) Empty() bool { return len(s.rules) == 0 }
+
+// Match reports whether the set selects the path itself, whatever it says of
+// the folders above it.
+func (s Set) Match(folded string, folder bool) bool {
+	_, selected := s.Decide(folded, folder)
+	return selected
+}
+
+// Covers reports whether the set selects the path or a folder above it.
+func (s Set) Covers(folded string, folder bool) bool { return s.Covering(folded, folder) != "" }
+
+// Covering returns the pattern that selects the path or a folder above it, or "".
+func (s Set) Covering(folded string, folder bool) string {
+	for ; folded != ""; folder = true {
+		if pattern, selected := s.Decide(folded, folder); selected {
+			return pattern
+		}
+		folded, _ = splitLast(folded)
+	}
+	return ""
+}
+
+// Decide returns the last pattern that matches the path, as it was written, or
+// "". The path is selected if there is one and it does not begin with "!".
+func (s Set) Decide(folded string, folder bool) (pattern string, selected bool) {
+	dir, name := splitLast(folded)
+	if name == "" {
+		return "", false
+	}
+	first, last := name[0], name[len(name)-1]
+	for i := range s.rules {
+		r := &s.rules[i]
+		if r.last != 0 && r.last != last || r.first != 0 && r.first != first || r.foldersOnly && !folder {
+			continue
+		}
+		if r.name.match(name) && matchFolders(r.parents, dir) {
+			return r.pattern, !r.readmits
+		}
+	}
+	return "", false
+}
+
+// A rule is one brace-free alternative of a pattern.
+type rule struct {
+	first, last byte // what a matching name begins and ends with; 0 if unknown
+	foldersOnly bool
+	readmits    bool
+	name        segment
+	parents     []segment
+	pattern     string
+}
+
+// A segment is the part of a pattern between two slashes.
+type segment struct {
+	anyDepth bool     // "**"
+	pieces   []string // the literals around each "*", if it has no other wildcard
+	text     string
+}
+
+func (s *segment) match(name string) bool {
+	switch len(s.pieces) {
+	case 0:
+		return doublestar.MatchUnvalidated(s.text, name)
+	case 1:
+		return name == s.text
+	}
+	last := len(s.pieces) - 1
+	name, ok := strings.CutPrefix(name, s.pieces[0])
+	if ok {
+		name, ok = strings.CutSuffix(name, s.pieces[last])
+	}
+	for i := 1; ok && i < last; i++ {
+		_, name, ok = strings.Cut(name, s.pieces[i])
+	}
+	return ok
+}
+
+// matchFolders matches dir against segments from right to left. Only the latest
+// "**" is ever retried, since it can absorb whatever an earlier one could.
+func matchFolders(segments []segment, dir string) bool {
+	i, retry, retryDir := len(segments)-1, -1, ""
+	for dir != "" {
+		above, name := splitLast(dir)
+		switch {
+		case i == 0 && segments[0].anyDepth:
+			return true
+		case i >= 0 && segments[i].anyDepth:
+			i--
+			retry, retryDir = i, dir
+		case i >= 0 && segments[i].match(name):
+			i, dir = i-1, above
+		case retry >= 0:
+			retryDir, _ = splitLast(retryDir)
+			i, dir = retry, retryDir
+		default:
+			return false
+		}
+	}
+	return !slices.ContainsFunc(segments[:i+1], func(s segment) bool { return !s.anyDepth })
+}
+
+func splitLast(path string) (dir, name string) {
+	i := strings.LastIndexByte(path, '/')
+	return path[:max(i, 0)], path[i+1:]
+}
