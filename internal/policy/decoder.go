@@ -1,0 +1,192 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"remit/internal/fault"
+)
+
+const (
+	maxProblems = 25
+	quoteAdvice = `A value that starts with * or ! needs quotes, as in "*.log"`
+)
+
+// parseYAML returns the document node of a configuration.
+func parseYAML(data []byte) (*yaml.Node, error) {
+	var docs []yaml.Node
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err == nil {
+		err = yaml.Load(data, &docs, yaml.WithAllDocuments())
+	}
+	switch {
+	case err != nil:
+		return nil, invalid(syntaxProblem(err))
+	case len(docs) == 0:
+		return nil, invalid(problem{1, "the file is empty; expected at least `version: 1`"})
+	case len(docs) > 1:
+		return nil, invalid(problem{docs[1].Line, "a second document starts here; expected only one"})
+	}
+	return &docs[0], nil
+}
+
+func syntaxProblem(err error) problem {
+	syntax, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok || syntax.Mark.Line == 0 {
+		return problem{1, "the file is not readable as text; expected UTF-8"}
+	}
+	text := "not valid YAML: " + syntax.Message
+	if start := syntax.ContextMark.Line; start != 0 && start != syntax.Mark.Line {
+		text += fmt.Sprintf(" (%s from line %d)", syntax.ContextMsg, start)
+	}
+	if about := syntax.ContextMsg + syntax.Message; strings.Contains(about, "alias") || strings.Contains(about, "anchor") || strings.Contains(about, " tag") {
+		text += ". " + quoteAdvice
+	}
+	return problem{syntax.Mark.Line, text}
+}
+
+type problem struct {
+	line int
+	text string
+}
+
+func invalid(problems ...problem) error {
+	slices.SortStableFunc(problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
+	var list strings.Builder
+	for _, p := range problems[:min(len(problems), maxProblems)] {
+		fmt.Fprintf(&list, "\n  line %d: %s.", p.line, strings.TrimSuffix(p.text, "."))
+	}
+	if more := len(problems) - maxProblems; more > 0 {
+		fmt.Fprintf(&list, "\n  and %d more.", more)
+	}
+	return fault.New(fault.ConfigurationError, "%s is not valid:%s\nCorrect it and try again.", configName, list.String())
+}
+
+// A setting is one value in the file. Reading it as the wrong thing records a
+// problem and carries on, so that one error can report them all.
+type setting struct {
+	key      string // dotted, from the top of the file
+	line     int
+	node     *yaml.Node
+	problems *[]problem
+}
+
+func (s setting) child(key string, line int, node *yaml.Node) setting {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	return setting{key, line, node, s.problems}
+}
+
+func (s setting) fail(format string, args ...any) {
+	*s.problems = append(*s.problems, problem{s.line, cmp.Or(s.key, "top level") + ": " + fmt.Sprintf(format, args...)})
+}
+
+// blank reports whether the key has no value. A lone "~" is the home folder
+// here, although YAML calls it null.
+func (s setting) blank() bool { return s.node.ShortTag() == "!!null" && s.node.Value != "~" }
+
+// is reports whether the value has the given shape, and records a problem if not.
+func (s setting) is(kind yaml.Kind, expected string) bool {
+	switch {
+	case s.node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(s.node.Tag, "!!"):
+		s.fail("expected %s. %s", expected, quoteAdvice)
+	case s.node.Kind != kind || s.blank():
+		s.fail("expected %s", expected)
+	default:
+		return true
+	}
+	return false
+}
+
+// entries yields a mapping's keys and values. A blank value has none.
+func (s setting) entries() iter.Seq2[string, setting] {
+	return func(yield func(string, setting) bool) {
+		if s.blank() || !s.is(yaml.MappingNode, "keys with values, as in `key: value`") {
+			return
+		}
+		lines := map[string]int{}
+		for pair := range slices.Chunk(s.node.Content, 2) {
+			name := s.child(s.key, pair[0].Line, pair[0]).node.Value
+			value := s.child(joinKey(s.key, name), pair[0].Line, pair[1])
+			if first, seen := lines[name]; seen {
+				value.fail("already set on line %d; expected it once", first)
+				continue
+			}
+			lines[name] = value.line
+			if !yield(name, value) {
+				return
+			}
+		}
+	}
+}
+
+// joinKey quotes a name where needed, so that no two settings share a key.
+func joinKey(parent, name string) string {
+	name = quoteIfAny(name, ". ")
+	if parent == "" {
+		return name
+	}
+	return parent + "." + name
+}
+
+// quoteIfAny quotes text that is empty, is unsafe to print or has one of chars.
+func quoteIfAny(text, chars string) string {
+	if text == "" || text[0] == '"' || strings.ContainsAny(text, chars) ||
+		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// fields maps each valid key of a mapping to the function that reads its value.
+type fields map[string]func(setting)
+
+func (s setting) decode(valid fields) {
+	for name, value := range s.entries() {
+		if read, ok := valid[name]; ok {
+			read(value)
+		} else {
+			value.fail("unknown key; expected one of %s", strings.Join(slices.Sorted(maps.Keys(valid)), ", "))
+		}
+	}
+}
+
+// into returns a field that stores what read makes of its value.
+func into[T any](dst *T, read func(setting) T) func(setting) {
+	return func(s setting) { *dst = read(s) }
+}
+
+// listOf reads a list, and never returns nil. A blank is refused, because it
+// could mean either an empty list or the default.
+func listOf(read func(setting) string) func(setting) []string {
+	return func(s setting) []string {
+		items := []string{}
+		if s.is(yaml.SequenceNode, "a list, as in [a, b], or [] for none") {
+			for _, node := range s.node.Content {
+				items = append(items, read(s.child(s.key, node.Line, node)))
+			}
+		}
+		return items
+	}
+}
+
+// optional lets a value be blank where that can only mean none.
+func optional[T any](read func(setting) T) func(setting) T {
+	return func(s setting) (value T) {
+		if s.blank() {
+			return value
+		}
+		return read(s)
+	}
+}

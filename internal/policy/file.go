@@ -1,0 +1,148 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"remit/internal/fault"
+)
+
+// File is the configuration and its pin in one home. Any number of goroutines
+// and processes may use them at once.
+type File struct {
+	// OnFirstPin, if set before the first Load, is called when a Load in this
+	// process pins a configuration that had no pin.
+	OnFirstPin func()
+
+	home string
+	last atomic.Pointer[Loaded]
+}
+
+// Loaded is the configuration at one moment, compared with its pin. It is shared
+// between calls and must not be modified.
+type Loaded struct {
+	Policy  *Policy
+	Changes []Change          // empty when the configuration is trusted
+	Roots   map[string]string // the pinned, resolved root of each workspace, by id
+
+	values            values
+	rawConfig, rawPin []byte
+}
+
+// NewFile returns the File in home, which need not exist yet.
+func NewFile(home string) *File { return &File{home: home} }
+
+// Path returns the host path of config.yaml.
+func (f *File) Path() string { return filepath.Join(f.home, configName) }
+
+// Exists reports whether there is a configuration, be it valid or not.
+func (f *File) Exists() bool {
+	_, err := os.Lstat(f.Path())
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Load reads the configuration and its pin, and pins it if it has none. While
+// both files keep their bytes it returns the same *Loaded; it trusts no
+// modification time. Every failure is a [fault.ConfigurationError].
+func (f *File) Load() (*Loaded, error) {
+	rawConfig, err := f.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	rawPin, err := f.readPinBytes()
+	if err != nil {
+		return nil, err
+	}
+	if last := f.last.Load(); last != nil && rawPin != nil &&
+		bytes.Equal(rawConfig, last.rawConfig) && bytes.Equal(rawPin, last.rawPin) {
+		return last, nil
+	}
+	cfg, err := parseConfig(rawConfig, f.home)
+	if err != nil {
+		return nil, err
+	}
+	if rawPin == nil {
+		if rawPin, err = f.pinFirst(cfg.values); err != nil {
+			return nil, err
+		}
+	}
+	pinned, err := parsePin(rawPin)
+	if err != nil {
+		return nil, err
+	}
+	loaded := &Loaded{cfg.policy, pinned.changes(cfg.values), pinned.Roots, cfg.values, rawConfig, rawPin}
+	f.last.Store(loaded)
+	return loaded, nil
+}
+
+func (f *File) readConfig() ([]byte, error) {
+	info, err := os.Stat(f.Path())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fault.New(fault.ConfigurationError, "There is no %s yet. Run `remit init FOLDER` to declare a folder.", configName)
+	case err != nil:
+		return nil, fileError("read", configName, err)
+	case !info.Mode().IsRegular():
+		return nil, fault.New(fault.ConfigurationError, "%s is not a regular file. Remove it and run `remit init FOLDER`.", configName)
+	case othersCanWrite(info.Mode()):
+		return nil, fault.New(fault.ConfigurationError, "Other users can write to %s. Run `chmod 600` on it.", configName)
+	}
+	data, err := os.ReadFile(f.Path())
+	if err != nil {
+		return nil, fileError("read", configName, err)
+	}
+	return data, nil
+}
+
+// pinFirst pins v unless someone else has pinned meanwhile, and returns the pin.
+func (f *File) pinFirst(v values) (rawPin []byte, err error) {
+	first := false
+	err = f.locked(func() error {
+		if rawPin, err = f.readPinBytes(); err != nil || rawPin != nil {
+			return err
+		}
+		if err := f.writePin(v, nil); err != nil {
+			return err
+		}
+		first = true
+		rawPin, err = f.readPinBytes()
+		return err
+	})
+	if first && f.OnFirstPin != nil {
+		f.OnFirstPin()
+	}
+	return rawPin, err
+}
+
+// PinRoot records where a workspace's root resolves, unless that is already on
+// record, and returns what is pinned.
+func (f *File) PinRoot(id, resolved string) (pinned string, err error) {
+	err = f.locked(func() error {
+		p, err := f.readPin()
+		if err != nil {
+			return err
+		}
+		if p.Values == nil {
+			return fault.New(fault.ConfigChanged, "%s is missing or damaged. Run `remit trust` in a terminal.", pinName)
+		}
+		if pinned = p.Roots[id]; pinned != "" {
+			return nil
+		}
+		pinned = resolved
+		roots := map[string]string{id: resolved}
+		maps.Copy(roots, p.Roots)
+		return f.writePin(p.Values, roots)
+	})
+	return pinned, err
+}
+
+// Trust pins the values that a person was shown, so an edit made since then
+// still counts as a change. It replaces the pinned roots with roots.
+func (f *File) Trust(shown *Loaded, roots map[string]string) error {
+	return f.locked(func() error { return f.writePin(shown.values, roots) })
+}

@@ -1,0 +1,167 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"remit/internal/fault"
+)
+
+const (
+	pinVersion = 1
+	hidden     = "(hidden)"
+)
+
+// A pin is the configuration as a person last trusted it.
+type pin struct {
+	Version int               `json:"version"`
+	Values  values            `json:"values"` // nil if the pin is absent or damaged
+	Roots   map[string]string `json:"roots"`
+	damaged bool
+}
+
+// values holds what the operator wrote, by dotted key.
+type values map[string]value
+
+type value struct {
+	Text   string `json:"text"`             // safe to print
+	Digest string `json:"sha256,omitempty"` // of the whole value, if Text hides some of it
+}
+
+// Change is one difference between the pin and the file. Was or Now is "" where
+// the key is absent. All three are safe to print, with secrets hidden.
+type Change struct {
+	Key, Was, Now string
+}
+
+// flatten returns the values of a configuration that is known to be valid.
+func flatten(top setting) values {
+	v := values{}
+	for _, section := range top.entries() {
+		v.add(section)
+		if section.node.Kind == yaml.MappingNode {
+			delete(v, section.key) // an empty section says nothing, unlike an empty sandbox
+		}
+	}
+	return v
+}
+
+func (v values) add(s setting) {
+	switch {
+	case s.blank():
+	case s.node.Kind == yaml.MappingNode:
+		before := len(v)
+		for _, child := range s.entries() {
+			v.add(child)
+		}
+		if len(v) == before {
+			v[s.key] = value{Text: "{}"}
+		}
+	case s.node.Kind == yaml.SequenceNode:
+		items := listOf(func(item setting) string { return quoteIfAny(item.node.Value, ", ") })(s)
+		v.set(s.key, "["+strings.Join(items, ", ")+"]")
+	default:
+		v.set(s.key, quoteIfAny(s.node.Value, ""))
+	}
+}
+
+func (v values) set(key, written string) {
+	shown := value{Text: hideCredentials(written)}
+	if strings.HasPrefix(key, "tasks.") && strings.Contains(key[len("tasks."):], ".env.") {
+		shown.Text = hidden
+	}
+	if shown.Text != written {
+		shown.Digest = fmt.Sprintf("%x", sha256.Sum256([]byte(key+"\x00"+written)))
+	}
+	v[key] = shown
+}
+
+var (
+	urlUser   = regexp.MustCompile(`(://)[^/\s]+@`)
+	urlSecret = regexp.MustCompile(`(?i)([?&][\w-]*(?:token|key|secret|password|sig|signature)=)[\w.~%+/=-]+`)
+)
+
+func hideCredentials(text string) string {
+	return urlSecret.ReplaceAllString(urlUser.ReplaceAllString(text, "${1}"+hidden+"@"), "${1}"+hidden)
+}
+
+// changes lists how now differs from the pin, by key.
+func (p pin) changes(now values) []Change {
+	var changes []Change
+	for key, was := range p.Values {
+		if _, kept := now[key]; !kept {
+			changes = append(changes, Change{Key: key, Was: was.Text})
+		}
+	}
+	for key, is := range now {
+		switch was := p.Values[key]; {
+		case was == is:
+		case was.Text == is.Text:
+			changes = append(changes, Change{key, was.Text, is.Text + " (changed)"})
+		default:
+			changes = append(changes, Change{key, was.Text, is.Text})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Key, b.Key) })
+	if p.damaged {
+		return slices.Insert(changes, 0, Change{pinName, "damaged", "written afresh"})
+	}
+	return changes
+}
+
+// readPinBytes returns nil only if there is no pin; an empty file is a damaged one.
+func (f *File) readPinBytes() ([]byte, error) {
+	data, err := os.ReadFile(filepath.Join(f.home, pinName))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, fileError("read", pinName, err)
+	case len(data) == 0:
+		return []byte{}, nil
+	}
+	return data, nil
+}
+
+func parsePin(data []byte) (pin, error) {
+	if data == nil {
+		return pin{}, nil
+	}
+	var p pin
+	err := json.Unmarshal(data, &p)
+	if p.Version > pinVersion {
+		return pin{}, fault.New(fault.ConfigurationError, "%s was written by a newer Remit (format %d; this one reads %d). Upgrade Remit.", pinName, p.Version, pinVersion)
+	}
+	damaged := err != nil || p.Version != pinVersion || p.Values == nil
+	if damaged {
+		return pin{damaged: true}, nil
+	}
+	return p, nil
+}
+
+func (f *File) readPin() (pin, error) {
+	data, err := f.readPinBytes()
+	if err != nil {
+		return pin{}, err
+	}
+	return parsePin(data)
+}
+
+// writePin must be called with the lock held.
+func (f *File) writePin(v values, roots map[string]string) error {
+	data, err := json.MarshalIndent(pin{Version: pinVersion, Values: v, Roots: roots}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return f.write(pinName, append(data, '\n'))
+}

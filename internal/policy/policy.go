@@ -1,0 +1,160 @@
+// Package policy owns what the operator allows: the configuration file, the pin
+// that notices when it changes, the deny and protected rules, and the names of
+// tools and toolsets. It reads and writes only its own files in Remit's home,
+// and never opens anything inside a workspace.
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"remit/internal/glob"
+)
+
+// Policy is a valid configuration with its defaults filled in. It is shared
+// between calls and must not be modified.
+type Policy struct {
+	Workspaces []Workspace // sorted by ID
+	Tasks      map[string]Task
+	Toolsets   []string
+	Approval   Approval
+	Organizer  Organizer
+	Google     Google
+	MLflow     MLflow
+	Limits     Limits
+}
+
+// Kind is what holds a workspace's content.
+type Kind string
+
+// The kinds of workspace.
+const (
+	Local  Kind = "local"
+	Drive  Kind = "drive"
+	Sheets Kind = "sheets"
+)
+
+// Writes says who approves a workspace's changes.
+type Writes string
+
+// The write modes.
+const (
+	WritesOff    Writes = "off"    // nobody: the workspace is read-only
+	WritesReview Writes = "review" // a person
+	WritesAuto   Writes = "auto"   // the pinned policy, except for protected paths
+)
+
+var (
+	writeModes = []string{string(WritesOff), string(WritesReview), string(WritesAuto)}
+	operations = []string{"create_folder", "move", "rename", "move_matching", "copy", "write", "edit", "trash"}
+	defaultOps = map[Kind][]string{Local: operations, Drive: {"create_folder", "rename", "move"}}
+)
+
+// Workspace is one declared folder, Drive folder or group of spreadsheets.
+type Workspace struct {
+	ID          string
+	Kind        Kind
+	Path        string   // absolute and clean, with links unresolved
+	Drive       string   // the root folder's id
+	Sheets      []string // spreadsheet ids, or "all"
+	Description string
+	Writes      Writes
+	Deny        Deny
+	Exclude     glob.Set
+	Tasks       []string
+
+	tools, ops []string // nil if the operator gave no list
+}
+
+// AllowsTool reports whether the named tool may act on the workspace.
+func (w Workspace) AllowsTool(name string) bool {
+	return w.tools == nil || slices.Contains(w.tools, name) || slices.Contains(w.tools, ToolsetOf(name))
+}
+
+// AllowsOp reports whether a plan for the workspace may use the named operation.
+func (w Workspace) AllowsOp(op string) bool {
+	if w.ops == nil {
+		return slices.Contains(defaultOps[w.Kind], op)
+	}
+	return slices.Contains(w.ops, op)
+}
+
+// Task is a fixed command that a workspace may enable.
+type Task struct {
+	Command     []string
+	Timeout     time.Duration
+	Cwd         string // as written; whoever runs the task keeps it inside the workspace
+	Description string
+	Env         map[string]string
+	Sandbox     *Sandbox // nil if the task runs unconfined
+}
+
+// Sandbox is what a confined task may reach beyond its workspace.
+type Sandbox struct {
+	Read, Write []string // absolute paths
+	Network     bool
+}
+
+// Approval holds the rules for a person's approvals.
+type Approval struct {
+	TTL time.Duration
+}
+
+// Organizer chooses what sorts files into folders.
+type Organizer struct {
+	Engine, Model, Effort string
+}
+
+// Google says how Drive and Sheets are reached.
+type Google struct {
+	Route      string // set whenever a Drive or Sheets workspace exists
+	Scopes     []string
+	ClientFile string
+	Endpoint   string // a loopback stand-in for Google's hosts, or ""
+}
+
+// MLflow says where snapshots are logged. An empty field leaves the choice to
+// MLflow's own environment variables.
+type MLflow struct {
+	URI, Experiment string
+}
+
+// Limits bounds every call.
+type Limits struct {
+	PageBytes         int // never above MaxOutputBytes
+	MaxOutputBytes    int
+	MaxRequestBytes   int
+	MaxSteps          int
+	GitLastCommits    int
+	MaxImageBytes     int
+	MaxMembers        int
+	MaxWriteBytes     int64
+	MaxFileSizeBytes  int64 // 0 for no limit
+	MaxDocumentBytes  int64
+	MaxPixels         int64
+	MaxInflatedBytes  int64
+	WorkerMemoryBytes int64
+	CallTimeout       time.Duration
+}
+
+const maxGitCommits = 200
+
+// DefaultLimits returns the limits of a configuration that sets none.
+func DefaultLimits() Limits {
+	const kb, mb, gb = 1 << 10, 1 << 20, 1 << 30
+	return Limits{
+		PageBytes:         32 * kb,
+		MaxOutputBytes:    256 * kb,
+		MaxRequestBytes:   16 * mb,
+		MaxSteps:          100_000,
+		GitLastCommits:    maxGitCommits,
+		MaxImageBytes:     700 * kb,
+		MaxMembers:        200_000,
+		MaxWriteBytes:     10 * mb,
+		MaxDocumentBytes:  256 * mb,
+		MaxPixels:         120_000_000,
+		MaxInflatedBytes:  512 * mb,
+		WorkerMemoryBytes: 1 * gb,
+		CallTimeout:       25 * time.Second,
+	}
+}

@@ -1,0 +1,116 @@
+package policy
+
+import (
+	"math"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"remit/internal/fault"
+	"remit/internal/glob"
+)
+
+// scalar reads a value from its text, whatever type YAML would give it, so that
+// quoting changes nothing and `off` is a word.
+func scalar[T any](expected string, parse func(string) (T, bool)) func(setting) T {
+	return func(s setting) (value T) {
+		if !s.is(yaml.ScalarNode, expected) {
+			return value
+		}
+		value, ok := parse(s.node.Value)
+		if !ok {
+			s.fail("expected %s, found %.60q", expected, hideCredentials(s.node.Value))
+		}
+		return value
+	}
+}
+
+var (
+	text    = scalar("text", func(v string) (string, bool) { return v, true })
+	boolean = scalar("true or false", func(v string) (bool, bool) {
+		return strings.EqualFold(v, "true"), strings.EqualFold(v, "true") || strings.EqualFold(v, "false")
+	})
+	driveID  = scalar("a Drive folder's id or URL", googleID)
+	sheetID  = scalar("a spreadsheet's id or URL, or all", googleID)
+	webURL   = scalar("an http or https URL", func(v string) (string, bool) { return v, webHost(v) != "" })
+	loopback = scalar("a loopback URL, such as http://127.0.0.1:8080", func(v string) (string, bool) {
+		host := webHost(v)
+		addr, err := netip.ParseAddr(host)
+		return v, host == "localhost" || err == nil && addr.IsLoopback()
+	})
+)
+
+func oneOf(choices ...string) func(setting) string {
+	return scalar("one of "+strings.Join(choices, ", "), func(v string) (string, bool) {
+		return v, slices.Contains(choices, v)
+	})
+}
+
+const unbounded = math.MaxInt
+
+func number[T int | int64](least, most T) func(setting) T {
+	expected := "a whole number, " + strconv.Itoa(int(least)) + " or more"
+	if most != unbounded {
+		expected = "a whole number from " + strconv.Itoa(int(least)) + " to " + strconv.Itoa(int(most))
+	}
+	return scalar(expected, func(v string) (T, bool) {
+		n, err := strconv.ParseInt(strings.ReplaceAll(v, "_", ""), 10, 64)
+		return T(n), err == nil && int64(least) <= n && n <= int64(most)
+	})
+}
+
+var duration = scalar("a length of time above zero, such as 30s or 15m", func(v string) (time.Duration, bool) {
+	d, err := time.ParseDuration(v)
+	return d, err == nil && d > 0
+})
+
+var hostPath = scalar("an absolute path, or one that starts with ~/", func(v string) (string, bool) {
+	path, err := ExpandPath(v)
+	return path, err == nil && (filepath.IsAbs(v) || startsAtHome(v)) && !strings.ContainsRune(v, 0)
+})
+
+func patterns(s setting) glob.Set {
+	before := len(*s.problems)
+	set, err := glob.Compile(optional(listOf(pattern))(s)...)
+	if err != nil && len(*s.problems) == before {
+		s.fail("%s", fault.From(err).Message)
+	}
+	return set
+}
+
+// pattern compiles one item alone, so that a problem names that item's line.
+func pattern(s setting) string {
+	if s.is(yaml.ScalarNode, "a pattern") {
+		if _, err := glob.Compile(s.node.Value); err != nil {
+			s.fail("%s", fault.From(err).Message)
+		}
+	}
+	return s.node.Value
+}
+
+var googleIDPattern = regexp.MustCompile(`^([\w-]+)$|^(?:https?://)?(?:drive|docs)\.google\.com/\S*?(?:\bfolders/|\bd/|[?&]id=)([\w-]+)(?:[/?#&]\S*)?$`)
+
+// googleID returns the id in a Drive or Sheets URL, or the id itself.
+func googleID(v string) (string, bool) {
+	m := googleIDPattern.FindStringSubmatch(strings.TrimSpace(v))
+	if m == nil {
+		return "", false
+	}
+	return m[1] + m[2], true
+}
+
+// webHost returns the host of an http or https URL, or "".
+func webHost(v string) string {
+	u, err := url.Parse(v)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
+		return ""
+	}
+	return u.Hostname()
+}

@@ -1,0 +1,233 @@
+package policy
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"remit/internal/glob"
+)
+
+const (
+	defaultTaskTimeout = time.Minute
+	maxTaskTimeout     = 30 * time.Minute
+)
+
+var (
+	routes    = []string{"mcp", "rest"}
+	idPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.:-]*$`)
+)
+
+// A config is a valid file in the three forms that are needed of it.
+type config struct {
+	doc    *yaml.Node
+	policy *Policy
+	values values
+}
+
+func parseConfig(data []byte, home string) (*config, error) {
+	doc, err := parseYAML(data)
+	if err != nil {
+		return nil, err
+	}
+	var problems []problem
+	top := setting{line: doc.Content[0].Line, node: doc.Content[0], problems: &problems}
+	policy := readPolicy(top, home)
+	if len(problems) > 0 {
+		return nil, invalid(problems...)
+	}
+	return &config{doc, policy, flatten(top)}, nil
+}
+
+func readPolicy(top setting, home string) *Policy {
+	p := &Policy{
+		Tasks:     map[string]Task{},
+		Toolsets:  []string{"default"},
+		Approval:  Approval{TTL: 15 * time.Minute},
+		Organizer: Organizer{Engine: "rules", Model: "claude-opus-5", Effort: "low"},
+		Google:    Google{Scopes: []string{"drive.file"}, ClientFile: filepath.Join(home, "client_secret.json")},
+		Limits:    DefaultLimits(),
+	}
+	var deny glob.Set
+	var workspaces *setting // read last, since they refer to the other settings
+	top.decode(fields{
+		"version":    func(s setting) { scalar("1", func(v string) (string, bool) { return v, v == "1" })(s) },
+		"workspaces": func(s setting) { workspaces = &s },
+		"tasks":      p.readTasks,
+		"deny":       into(&deny, patterns),
+		"toolsets":   into(&p.Toolsets, listOf(oneOf(toolsetChoices()...))),
+		"approval":   p.Approval.read,
+		"organizer":  p.Organizer.read,
+		"google":     p.Google.read,
+		"mlflow":     p.MLflow.read,
+		"limits":     p.Limits.read,
+	})
+	if workspaces != nil {
+		for id, s := range workspaces.entries() {
+			p.Workspaces = append(p.Workspaces, p.readWorkspace(id, s, deny))
+		}
+	}
+	slices.SortFunc(p.Workspaces, func(a, b Workspace) int { return strings.Compare(a.ID, b.ID) })
+	return p
+}
+
+func checkID(id string, s setting) {
+	if !idPattern.MatchString(id) {
+		s.fail("expected a name made of letters, digits, - and _")
+	}
+}
+
+func (p *Policy) readWorkspace(id string, s setting, deny glob.Set) Workspace {
+	checkID(id, s)
+	w := Workspace{ID: id, Writes: WritesOff, Deny: Deny{global: deny}}
+	sources := 0
+	source := func(kind Kind, read func(setting)) func(setting) {
+		return func(s setting) {
+			w.Kind = kind
+			sources++
+			read(s)
+		}
+	}
+	s.decode(fields{
+		"path":        source(Local, into(&w.Path, hostPath)),
+		"drive":       source(Drive, into(&w.Drive, driveID)),
+		"sheets":      source(Sheets, into(&w.Sheets, listOf(sheetID))),
+		"description": into(&w.Description, optional(text)),
+		"writes":      func(s setting) { w.Writes = Writes(oneOf(writeModes...)(s)) },
+		"deny":        into(&w.Deny.own, patterns),
+		"exclude":     into(&w.Exclude, patterns),
+		"tools":       into(&w.tools, listOf(toolOrToolset)),
+		"ops":         into(&w.ops, listOf(oneOf(operations...))),
+		"tasks":       into(&w.Tasks, optional(listOf(p.taskName))),
+	})
+	switch {
+	case sources != 1:
+		s.fail("expected exactly one of path, drive and sheets")
+	case w.Kind == Local:
+		w.Deny.root = glob.Fold(filepath.Base(w.Path))
+	case p.Google.Route == "":
+		s.fail("a Google workspace needs google.route; expected it to be mcp or rest")
+	}
+	return w
+}
+
+func toolOrToolset(s setting) string {
+	return scalar("a tool's name or one of "+strings.Join(toolsetNames(), ", "), func(v string) (string, bool) {
+		return v, ToolsetOf(v) != "" || slices.Contains(toolsetNames(), v)
+	})(s)
+}
+
+func (p *Policy) taskName(s setting) string {
+	return scalar("a name declared under the top-level tasks", func(v string) (string, bool) {
+		_, declared := p.Tasks[v]
+		return v, declared
+	})(s)
+}
+
+func (p *Policy) readTasks(tasks setting) {
+	for id, s := range tasks.entries() {
+		checkID(id, s)
+		task := Task{Timeout: defaultTaskTimeout}
+		s.decode(fields{
+			"command":     into(&task.Command, listOf(text)),
+			"timeout":     into(&task.Timeout, taskTimeout),
+			"cwd":         into(&task.Cwd, text),
+			"description": into(&task.Description, optional(text)),
+			"env":         into(&task.Env, environment),
+			"sandbox":     into(&task.Sandbox, sandbox),
+		})
+		if len(task.Command) == 0 || task.Command[0] == "" {
+			s.fail("expected a command that lists a program and its arguments, as in [go, test]")
+		}
+		p.Tasks[id] = task
+	}
+}
+
+func taskTimeout(s setting) time.Duration {
+	d := duration(s)
+	if d > maxTaskTimeout {
+		s.fail("expected at most %.0fm", maxTaskTimeout.Minutes())
+	}
+	return d
+}
+
+func environment(s setting) map[string]string {
+	env := map[string]string{}
+	for name, value := range s.entries() {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			s.fail("expected each variable as `NAME: value`")
+			continue
+		}
+		env[name] = text(value)
+	}
+	return env
+}
+
+func sandbox(s setting) *Sandbox {
+	box := &Sandbox{}
+	if s.is(yaml.MappingNode, "read, write and network, or {} for the strictest sandbox") {
+		s.decode(fields{
+			"read":    into(&box.Read, optional(listOf(hostPath))),
+			"write":   into(&box.Write, optional(listOf(hostPath))),
+			"network": into(&box.Network, boolean),
+		})
+	}
+	return box
+}
+
+func (a *Approval) read(s setting) {
+	s.decode(fields{
+		"ttl": into(&a.TTL, duration),
+		"require_passkey": func(s setting) {
+			if boolean(s) {
+				s.fail("this build has no passkeys, so it cannot require one; expected false")
+			}
+		},
+	})
+}
+
+func (o *Organizer) read(s setting) {
+	s.decode(fields{
+		"engine": into(&o.Engine, oneOf("rules", "claude")),
+		"model":  into(&o.Model, text),
+		"effort": into(&o.Effort, oneOf("low", "medium", "high", "xhigh", "max")),
+	})
+}
+
+func (g *Google) read(s setting) {
+	s.decode(fields{
+		"route":       into(&g.Route, oneOf(routes...)),
+		"scopes":      into(&g.Scopes, listOf(oneOf("drive.file", "drive.readonly", "drive"))),
+		"client_file": into(&g.ClientFile, hostPath),
+		"endpoint":    into(&g.Endpoint, loopback),
+	})
+}
+
+func (m *MLflow) read(s setting) {
+	s.decode(fields{"uri": into(&m.URI, webURL), "experiment": into(&m.Experiment, text)})
+}
+
+func (l *Limits) read(s setting) {
+	count, size := number(1, unbounded), number[int64](1, unbounded)
+	s.decode(fields{
+		"page_bytes":          into(&l.PageBytes, count),
+		"max_output_bytes":    into(&l.MaxOutputBytes, count),
+		"max_request_bytes":   into(&l.MaxRequestBytes, count),
+		"max_steps":           into(&l.MaxSteps, count),
+		"git_last_commits":    into(&l.GitLastCommits, number(1, maxGitCommits)),
+		"max_image_bytes":     into(&l.MaxImageBytes, count),
+		"max_members":         into(&l.MaxMembers, count),
+		"max_write_bytes":     into(&l.MaxWriteBytes, size),
+		"max_file_size_bytes": into(&l.MaxFileSizeBytes, number[int64](0, unbounded)),
+		"max_document_bytes":  into(&l.MaxDocumentBytes, size),
+		"max_pixels":          into(&l.MaxPixels, size),
+		"max_inflated_bytes":  into(&l.MaxInflatedBytes, size),
+		"worker_memory_bytes": into(&l.WorkerMemoryBytes, size),
+		"call_timeout":        into(&l.CallTimeout, duration),
+	})
+	l.PageBytes = min(l.PageBytes, l.MaxOutputBytes)
+}
