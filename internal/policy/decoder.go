@@ -32,7 +32,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	switch {
 	case err != nil:
 		return nil, invalid(syntaxProblem(err))
-	case len(docs) == 0:
+	case len(docs) == 0 || docs[0].Content[0].ShortTag() == "!!null":
 		return nil, invalid(problem{1, "the file is empty; expected at least `version: 1`"})
 	case len(docs) > 1:
 		return nil, invalid(problem{docs[1].Line, "a second document starts here; expected only one"})

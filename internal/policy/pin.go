@@ -77,7 +77,7 @@ func (v values) add(s setting) {
 
 func (v values) set(key, written string) {
 	shown := value{Text: hideCredentials(written)}
-	if strings.HasPrefix(key, "tasks.") && strings.Contains(key[len("tasks."):], ".env.") {
+	if taskEnvKey.MatchString(key) {
 		shown.Text = hidden
 	}
 	if shown.Text != written {
@@ -87,8 +87,9 @@ func (v values) set(key, written string) {
 }
 
 var (
-	urlUser   = regexp.MustCompile(`(://)[^/\s]+@`)
-	urlSecret = regexp.MustCompile(`(?i)([?&][\w-]*(?:token|key|secret|password|sig|signature)=)[\w.~%+/=-]+`)
+	taskEnvKey = regexp.MustCompile(`^tasks\.("[^"]*"|[^."]*)\.env\.`)
+	urlUser    = regexp.MustCompile(`(://)[^/\s]+@`)
+	urlSecret  = regexp.MustCompile(`(?i)([?&][\w-]*(?:token|key|secret|password|sig|signature)=)[\w.~%+/=-]+`)
 )
 
 func hideCredentials(text string) string {

@@ -1,0 +1,72 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+
+	"remit/internal/glob"
+)
+
+func TestDeny(t *testing.T) {
+	// Lists are separated by spaces, and a path that ends in "/" is a folder.
+	for name, tc := range map[string]struct{ root, global, own, denied, allowed string }{
+		"built in": {
+			"~/w", "", "",
+			".env a/.ENV .env.local prod.env .envrc .git/ a/.git .g\u200Cit/ .ssh/ secrets.d/ a/.config/gcloud/ .config/gws/ " +
+				"id_rsa.pub id_rsa.example a.PEM a.keychain-db .aws/ credentials my-credentials-1.json ServiceAccountKey2.json " +
+				"token.json secrets.yml kubeconfig.bak .bash_history a/.remit-12.tmp",
+			".env.example .env.a.sample .env.template credentials/ .gitignore .github/ gcloud/ .config/ env keys.go secrets.md .git/config",
+		},
+		"root is .config":           {"~/.Config", "", "", "gcloud/ gws/ .env", "a/gcloud/ nvim/"},
+		"both levels":               {"~/w", `"*.db"`, "customers/", "a/b.DB a/customers/ .env", "customers"},
+		"lifted at the top":         {"~/w", `"!*.key"`, "a.key", "a.pem a.key", "talk.key"},
+		"lifted in a workspace":     {"~/w", "b.key", `"!*.key"`, "b.key a.pem", "talk.key"},
+		"staging files stay denied": {"~/w", `"!*"`, `"!*"`, ".remit-1.tmp", ".env"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := parse(t, "deny: ["+tc.global+"]\nworkspaces: {w: {path: "+tc.root+", deny: ["+tc.own+"]}}")
+			for want, paths := range map[bool]string{true: tc.denied, false: tc.allowed} {
+				for path := range strings.FieldsSeq(paths) {
+					entry, folder := strings.CutSuffix(path, "/")
+					if rule := p.Workspaces[0].Deny.Rule(glob.Fold(entry), folder); (rule != "") != want {
+						t.Errorf("%q: rule %q, want denied = %v", path, rule, want)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestZeroDenyHasTheBuiltInRules(t *testing.T) {
+	equal(t, Deny{}.Rule("a/b.pem", false), "*.pem")
+}
+
+func TestProtected(t *testing.T) {
+	for path, want := range map[string]string{
+		"home/a/.zshrc":                          ".zshrc",
+		"w/x/.Claude/settings.json":              ".claude",
+		"w/claude.md":                            "CLAUDE.md",
+		"w/.github/workflows/ci.yml":             "**/.github/workflows",
+		"home/a/.config/autostart/x.desktop":     "autostart",
+		"Users/a/Library/LaunchAgents/x.plist":   "LaunchAgents",
+		"c:/a/Start Menu/Programs/Startup/x.lnk": "**/Start Menu/Programs/Startup",
+		"w/.github/CODEOWNERS":                   "",
+		"w/workflows/profile.md":                 "",
+	} {
+		if got := Protected(glob.Fold(path)); got != want {
+			t.Errorf("Protected(%q) = %q, want %q", path, got, want)
+		}
+	}
+}
+
+func BenchmarkDeny(b *testing.B) {
+	for b.Loop() {
+		Deny{}.Rule("src/server/handlers/settings.json", false)
+	}
+}
+
+func BenchmarkProtected(b *testing.B) {
+	for b.Loop() {
+		Protected("home/someone/src/server/handlers/settings.json")
+	}
+}

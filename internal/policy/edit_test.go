@@ -1,0 +1,135 @@
+package policy
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"remit/internal/fault"
+)
+
+func folder(t *testing.T, name string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	must(t, os.Mkdir(path, 0o700))
+	return path
+}
+
+func TestInitNamesWorkspacesAfterFolders(t *testing.T) {
+	names := [][2]string{
+		{"My Docs", "my-docs"}, {"my.docs", "my-docs-2"}, {"Re\u0301sume\u0301s", "résumés"}, {"書類", "書類"},
+		{"null", "null"}, {"007", "007"}, {"a #b, {c}", "a-b-c"}, {"❤️", "folder"},
+	}
+	if runtime.GOOS != "windows" {
+		names = append(names, [2]string{"x\nwrites: auto ", "x-writes-auto"})
+	}
+	var dirs []string
+	var want []Workspace
+	for _, name := range names {
+		dirs = append(dirs, folder(t, name[0]))
+		want = append(want, Workspace{ID: name[1], Kind: Local, Path: dirs[len(dirs)-1], Writes: WritesReview})
+	}
+	f := NewFile(filepath.Join(t.TempDir(), "home"))
+	got, err := f.Init(Declaration{Dirs: append(dirs, dirs[0])})
+	must(t, err)
+	equal(t, got, want)
+	equal(t, load(t, f).Changes, nil)
+	equal(t, load(t, f).Policy.Google.Route, "")
+
+	for name, mode := range map[string]fs.FileMode{".": 0o700, configName: 0o600, pinName: 0o600} {
+		info, err := os.Stat(filepath.Join(f.home, name))
+		must(t, err)
+		if runtime.GOOS != "windows" {
+			equal(t, info.Mode().Perm(), mode)
+		}
+	}
+	_, err = f.Init(Declaration{})
+	fails(t, err, fault.ConfigurationError, "remit add")
+}
+
+func TestInitReplacesAnOldPin(t *testing.T) {
+	f := pinnedFile(t, sample)
+	must(t, os.Remove(f.Path()))
+	_, err := f.Init(Declaration{})
+	must(t, err)
+	equal(t, load(t, f).Changes, nil)
+	equal(t, load(t, f).Policy.Workspaces, nil)
+}
+
+func TestInitChoosesARoute(t *testing.T) {
+	t.Setenv("GOOGLE_WORKSPACE_CLI_CONFIG_DIR", t.TempDir())
+	t.Setenv("GOOGLE_WORKSPACE_CLI_CREDENTIALS_FILE", "")
+	for _, tc := range []struct{ token, asked, want string }{{"", "", "mcp"}, {"x", "", "rest"}, {"x", "mcp", "mcp"}} {
+		t.Setenv("GOOGLE_WORKSPACE_CLI_TOKEN", tc.token)
+		f := NewFile(t.TempDir())
+		got, err := f.Init(Declaration{Drive: "https://drive.google.com/open?id=D", Sheets: []string{"all"}, Writes: WritesOff, Route: tc.asked})
+		must(t, err)
+		equal(t, got, []Workspace{
+			{ID: "drive", Kind: Drive, Drive: "D", Writes: WritesOff},
+			{ID: "sheets", Kind: Sheets, Sheets: []string{"all"}, Writes: WritesOff},
+		})
+		equal(t, load(t, f).Policy.Google.Route, tc.want)
+	}
+}
+
+func TestBadDeclarationsWriteNothing(t *testing.T) {
+	f := NewFile(t.TempDir())
+	put(t, f, "file", "")
+	for _, d := range []Declaration{
+		{Dirs: []string{filepath.Join(f.home, "missing")}}, {Dirs: []string{filepath.Join(f.home, "file")}}, {Dirs: []string{""}},
+		{Writes: "yes"}, {Route: "grpc"}, {Drive: "a b"}, {Sheets: []string{""}},
+	} {
+		_, err := f.Init(d)
+		fails(t, err, fault.InvalidArgument)
+		equal(t, f.Exists(), false)
+	}
+}
+
+func TestAddKeepsCommentsAndSettings(t *testing.T) {
+	for _, text := range []string{
+		"# top\n" + sample + "limits: {max_steps: 3} # beside\n",
+		"# top\r\nversion: 1 # beside\r\nworkspaces:\r\n",
+		"# top\nworkspaces: {} # beside\nversion: 1\n",
+		"# top\nworkspaces: # beside\nversion: 1\n",
+		"# top\nworkspaces: {w: {path: ~, deny: &d ['*.a'], exclude: *d}} # beside\n",
+		"# top\nversion: 1 # beside\n",
+	} {
+		f, dir := pinnedFile(t, text), folder(t, "new")
+		addition, err := f.Add(Declaration{Dirs: []string{dir}})
+		must(t, err)
+		equal(t, addition.Changes, []Change{{"workspaces.new.path", "", dir}, {"workspaces.new.writes", "", "review"}})
+		equal(t, get(t, f, configName), text)
+
+		must(t, addition.Commit())
+		equal(t, load(t, f).Changes, nil)
+		if now := get(t, f, configName); !strings.Contains(now, "# top") || !strings.Contains(now, "# beside") {
+			t.Errorf("comments of %q were lost:\n%s", text, now)
+		}
+		_, err = f.Add(Declaration{Dirs: []string{dir + "/."}})
+		fails(t, err, fault.InvalidArgument, `workspace "new"`)
+	}
+}
+
+func TestAddShowsEarlierEditsAndKeepsUnmovedRoots(t *testing.T) {
+	f := pinnedFile(t, "workspaces: {a: {path: ~/a}, b: {path: ~/b}}")
+	must(t, f.Trust(load(t, f), map[string]string{"a": "/a", "b": "/b"}))
+	put(t, f, configName, "workspaces: {a: {path: ~/a}, b: {path: ~/c}}")
+	addition, err := f.Add(Declaration{Dirs: []string{folder(t, "new")}})
+	must(t, err)
+	equal(t, addition.Changes[0], Change{"workspaces.b.path", "~/b", "~/c"})
+	must(t, addition.Commit())
+	equal(t, load(t, f).Roots, map[string]string{"a": "/a"})
+}
+
+func TestCommitRefusesAFileThatChangedMeanwhile(t *testing.T) {
+	for code, f := range map[fault.Code]*File{fault.ConfigChanged: pinnedFile(t, sample), fault.ConfigurationError: NewFile(t.TempDir())} {
+		addition, err := f.Add(Declaration{Dirs: []string{folder(t, "new")}})
+		must(t, err)
+		put(t, f, configName, "deny: [mine]")
+		fails(t, addition.Commit(), code)
+		equal(t, get(t, f, configName), "deny: [mine]")
+	}
+}

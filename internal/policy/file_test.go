@@ -1,0 +1,169 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"remit/internal/fault"
+)
+
+const sample = "version: 1\nworkspaces:\n  w:\n    path: ~/café\n    writes: off\n    deny: [a, b]\n"
+
+func put(t testing.TB, f *File, name, text string) {
+	t.Helper()
+	must(t, os.WriteFile(filepath.Join(f.home, name), []byte(text), 0o600))
+}
+
+func get(t *testing.T, f *File, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(f.home, name))
+	must(t, err)
+	return string(data)
+}
+
+func load(t testing.TB, f *File) *Loaded {
+	t.Helper()
+	loaded, err := f.Load()
+	must(t, err)
+	return loaded
+}
+
+func pinnedFile(t testing.TB, text string) *File {
+	t.Helper()
+	f := NewFile(t.TempDir())
+	put(t, f, configName, text)
+	load(t, f)
+	return f
+}
+
+func TestPinIgnoresSpelling(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
+	must(t, err)
+	f := pinnedFile(t, sample)
+	for _, text := range []string{
+		"# note\n" + sample + "limits: {}\ndeny:\n",
+		"\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"),
+		utf16,
+		"workspaces:\n  'w':\n    deny:\n    - a\n    - \"b\"\n    writes: 'off'\n    path: ~/café\nversion: \"1\"",
+	} {
+		put(t, f, configName, text)
+		equal(t, load(t, f).Changes, nil)
+	}
+}
+
+func TestPinNoticesChanges(t *testing.T) {
+	const task = "tasks: {t: {command: [x]}}"
+	for _, tc := range []struct {
+		before, after string
+		want          Change
+	}{
+		{sample, strings.Replace(sample, "off", "auto", 1), Change{"workspaces.w.writes", "off", "auto"}},
+		{sample, sample + "    tools: []", Change{"workspaces.w.tools", "", "[]"}},
+		{"deny: [a, b]", "deny: ['a, b']", Change{"deny", "[a, b]", `["a, b"]`}},
+		{"deny: [a]", "{}", Change{"deny", "[a]", ""}},
+		{"{}", `organizer: {model: "a\e[2J"}`, Change{"organizer.model", "", `"a\x1b[2J"`}},
+		{"tasks: {t: {command: [x], sandbox: {read: }}}", task, Change{"tasks.t.sandbox", "{}", ""}},
+		{
+			"tasks: {t.u: {command: [x], env: {K: hunter2}}}", "tasks: {t.u: {command: [x], env: {K: hunter3}}}",
+			Change{`tasks."t.u".env.K`, "(hidden)", "(hidden) (changed)"},
+		},
+		{
+			"mlflow: {uri: 'http://u:hunter2@a'}", "mlflow: {uri: 'http://b?token=hunter3'}",
+			Change{"mlflow.uri", "http://(hidden)@a", "http://b?token=(hidden)"},
+		},
+	} {
+		f := pinnedFile(t, tc.before)
+		put(t, f, configName, tc.after)
+		equal(t, load(t, f).Changes, []Change{tc.want})
+		equal(t, strings.Contains(get(t, f, pinName), "hunter"), false)
+	}
+}
+
+func TestTrustPinsOnlyWhatWasShown(t *testing.T) {
+	f := pinnedFile(t, "deny: [a]")
+	put(t, f, configName, "deny: [b]")
+	shown := load(t, f)
+	if load(t, f) != shown {
+		t.Error("unchanged files were parsed again")
+	}
+	put(t, f, configName, "deny: [c]")
+	must(t, NewFile(f.home).Trust(shown, map[string]string{"w": "/w"}))
+	equal(t, load(t, f).Changes, []Change{{"deny", "[b]", "[c]"}})
+	equal(t, load(t, f).Roots, map[string]string{"w": "/w"})
+}
+
+func TestDamagedPinCountsAsChanged(t *testing.T) {
+	for _, text := range []string{"", "{", "null", `{"version":1}`, `{"values":{}}`} {
+		f := pinnedFile(t, "{}")
+		put(t, f, pinName, text)
+		equal(t, load(t, f).Changes, []Change{{pinName, "damaged", "written afresh"}})
+		_, err := f.PinRoot("w", "/w")
+		fails(t, err, fault.ConfigChanged, "remit trust")
+		must(t, f.Trust(load(t, f), nil))
+		equal(t, load(t, f).Changes, nil)
+	}
+}
+
+func TestLoadRefusals(t *testing.T) {
+	refused := func(f *File, mention string) {
+		t.Helper()
+		_, err := f.Load()
+		fails(t, err, fault.ConfigurationError, mention)
+		equal(t, strings.Contains(err.Error(), f.home), false)
+	}
+	f := NewFile(t.TempDir())
+	refused(f, "remit init FOLDER")
+	must(t, os.Mkdir(f.Path(), 0o700))
+	refused(f, "not a regular file")
+
+	f = pinnedFile(t, sample)
+	put(t, f, pinName, `{"version":2,"values":[]}`)
+	refused(f, "newer Remit")
+
+	if runtime.GOOS != "windows" {
+		f = pinnedFile(t, sample)
+		must(t, os.Chmod(f.Path(), 0o620))
+		refused(f, "chmod 600")
+	}
+}
+
+func TestConcurrentFirstUsePinsOnceAndLosesNoRoot(t *testing.T) {
+	home := t.TempDir()
+	put(t, NewFile(home), configName, sample)
+	var firsts atomic.Int32
+	var wg sync.WaitGroup
+	for i := range 8 {
+		wg.Go(func() {
+			f := NewFile(home)
+			f.OnFirstPin = func() { firsts.Add(1) }
+			if _, err := f.Load(); err != nil {
+				t.Error(err)
+			}
+			if _, err := f.PinRoot(strconv.Itoa(i), "/first"); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	f := NewFile(home)
+	equal(t, firsts.Load(), 1)
+	equal(t, len(load(t, f).Roots), 8)
+	pinned, err := f.PinRoot("0", "/second")
+	must(t, err)
+	equal(t, pinned, "/first")
+}
+
+func BenchmarkLoadUnchanged(b *testing.B) {
+	f := pinnedFile(b, sample)
+	for b.Loop() {
+		load(b, f)
+	}
+}
