@@ -31,7 +31,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, invalid(syntaxProblem(err))
+		return nil, invalid(syntaxProblem(err, string(data)))
 	case len(docs) == 0 || docs[0].Content[0].ShortTag() == "!!null":
 		return nil, invalid(problem{1, "the file is empty; expected at least `version: 1`"})
 	case len(docs) > 1:
@@ -40,7 +40,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	return &docs[0], nil
 }
 
-func syntaxProblem(err error) problem {
+func syntaxProblem(err error, source string) problem {
 	syntax, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok || syntax.Mark.Line == 0 {
 		return problem{1, "the file is not readable as text; expected UTF-8"}
@@ -49,8 +49,13 @@ func syntaxProblem(err error) problem {
 	if start := syntax.ContextMark.Line; start != 0 && start != syntax.Mark.Line {
 		text += fmt.Sprintf(" (%s from line %d)", syntax.ContextMsg, start)
 	}
-	if about := syntax.ContextMsg + syntax.Message; strings.Contains(about, "alias") || strings.Contains(about, "anchor") || strings.Contains(about, " tag") {
+	switch about := syntax.ContextMsg + syntax.Message; {
+	case strings.Contains(about, "alias"), strings.Contains(about, "anchor"), strings.Contains(about, " tag"):
 		text += ". " + quoteAdvice
+	case strings.Contains(source, "\n\t"):
+		text += ". Indent with spaces, not tabs"
+	case strings.Contains(source, "\u00A0"):
+		text += ". The file has no-break spaces, which YAML does not take for spaces"
 	}
 	return problem{syntax.Mark.Line, text}
 }

@@ -105,6 +105,8 @@ func TestInvalidConfigurations(t *testing.T) {
 		"version: 1\ndeny: [*.db]":                "needs quotes",
 		"deny:\n- !a.key":                         "needs quotes",
 		"deny: [caf\xe9]":                         "UTF-8",
+		"limits:\n\tmax_steps: 1":                 "not tabs",
+		"version:\u00A01\ndeny: []":               "no-break spaces",
 		"version: 2":                              `version: expected 1, found "2"`,
 		"\nworkspace: {}":                         "line 2: workspace: unknown key; expected one of approval, deny,",
 		"deny: [a]\ndeny: [b]":                    "line 2: deny: already set on line 1",
