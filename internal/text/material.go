@@ -56,7 +56,7 @@ func nextPiece(b []byte) (int, piece) {
 	}
 	at := decoration(b)
 	gap, rest := b[:at], b[at:]
-	if slices.ContainsFunc(headers, func(h string) bool { return hasPrefix(rest, h) }) {
+	if isHeader(rest) {
 		return at + len(firstLine(rest)), headerPiece
 	}
 	n := base64Run(rest)
@@ -74,26 +74,45 @@ func nextPiece(b []byte) (int, piece) {
 	}
 }
 
-// embeddedPiece looks through some lines from b[at] for a closing marker or
-// unmistakable base64.
+// embeddedPiece looks through some lines from b[at] for what is unmistakably
+// part of a key, and one line further for a closing marker, since a key's last
+// line may be too short to recognise.
 func embeddedPiece(b []byte, at, lines int) (int, piece) {
-	for range lines {
+	for ; ; lines-- {
 		line := firstLine(b[at:])
 		from := at - min(at, len("-----")) // a marker's dashes pass for decoration
 		if n := findClosing(b[from : at+len(line)]); n > 0 {
 			return from + n, endPiece
 		}
-		for i := 0; i < len(line); i++ {
-			run := line[i : i+base64Run(line[i:])]
-			i += len(run)
-			if len(run) >= embeddedRun && slices.ContainsFunc(run, isUpper) && slices.ContainsFunc(run, isLower) {
-				return at + i, longPiece
-			}
+		if lines == 0 {
+			return 0, noPiece
+		}
+		if isHeader(line) {
+			return at + len(line), headerPiece
+		}
+		if n := afterEmbeddedRun(line); n > 0 {
+			return at + n, longPiece
 		}
 		at += len(line)
 		at += decoration(b[at:])
 	}
-	return 0, noPiece
+}
+
+// afterEmbeddedRun returns the end of line's first long run of base64, or 0. A
+// run in one letter case is more likely a hash.
+func afterEmbeddedRun(line []byte) int {
+	for i := 0; i < len(line); i++ {
+		run := line[i : i+base64Run(line[i:])]
+		i += len(run)
+		if len(run) >= embeddedRun && slices.ContainsFunc(run, isUpper) && slices.ContainsFunc(run, isLower) {
+			return i
+		}
+	}
+	return 0
+}
+
+func isHeader(line []byte) bool {
+	return slices.ContainsFunc(headers, func(name string) bool { return hasPrefix(line, name) })
 }
 
 // firstLine returns b up to a line end, real or escaped. It also stops where
