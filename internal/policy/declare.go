@@ -142,3 +142,6 @@ func DefaultRoute() (route, reason string) {
 	}
 	return "mcp", "no gws credentials were found"
 }
+
+// Empty reports whether d names no workspace.
+func (d Declaration) Empty() bool { return len(d.Dirs) == 0 && d.Drive == "" && len(d.Sheets) == 0 }

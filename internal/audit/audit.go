@@ -1,0 +1,164 @@
+// Package audit keeps the hash-chained record of every tool call and operator
+// action. It is given names and codes, never content, and scrubs even those.
+package audit
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"remit/internal/fault"
+	"remit/internal/store"
+)
+
+// version is the format of a row and of its hash.
+const version = 1
+
+// Actor is the side that an action came from.
+type Actor string
+
+// The actors.
+const (
+	Client Actor = "mcp_client"
+	CLI    Actor = "cli"
+	System Actor = "system"
+)
+
+// Outcome is how an action ended, or that a write is about to begin.
+type Outcome string
+
+// The outcomes.
+const (
+	OK      Outcome = "ok"
+	Refused Outcome = "refused"
+	Error   Outcome = "error"
+	Started Outcome = "started"
+)
+
+// An Entry gathers what is known about one action while it happens.
+type Entry struct {
+	CorrelationID string
+	Actor         Actor
+	Tool          string
+	Began         time.Time
+
+	Workspace, Target    string
+	ProposalID, PlanHash string
+	Rejections           map[string]int // by reason code
+	ApprovedBy           string
+	// Shortfall is why an action that returned no error still did not succeed.
+	Shortfall string
+}
+
+// Declined is the Shortfall of an action to which the person said no.
+const Declined = "declined"
+
+// Result returns how an action that returned err is recorded.
+func (e Entry) Result(err error) (outcome Outcome, reason string) {
+	switch {
+	case err != nil && fault.From(err).Code.Refusal():
+		return Refused, string(fault.From(err).Code)
+	case err != nil:
+		return Error, string(fault.From(err).Code)
+	case e.Shortfall == Declined:
+		return Refused, Declined
+	case e.Shortfall != "":
+		return Error, e.Shortfall
+	}
+	return OK, ""
+}
+
+// A Log appends to the chain in a store.
+type Log struct {
+	Store *store.Store
+	Now   func() time.Time
+}
+
+// Begin starts the entry for an action. Nothing is written yet.
+func (l Log) Begin(actor Actor, tool string) Entry {
+	var id [8]byte
+	rand.Read(id[:])
+	return Entry{CorrelationID: hex.EncodeToString(id[:]), Actor: actor, Tool: tool, Began: l.Now()}
+}
+
+// Close writes the closing row of an action that returned result. It returns
+// result, unless the row cannot be written: then the action must not succeed.
+func (l Log) Close(e Entry, result error) error {
+	outcome, reason := e.Result(result)
+	if err := l.Store.Update(store.Quick, func(tx store.Tx) error { return l.Append(tx, e, outcome, reason) }); err != nil {
+		return err
+	}
+	return result
+}
+
+// Append writes a row as part of tx, so that it stands or falls with what it records.
+func (l Log) Append(tx store.Tx, e Entry, outcome Outcome, reason string) error {
+	now := l.Now()
+	row := store.AuditRow{
+		V: version, TS: now.UTC().Format("2006-01-02T15:04:05.000Z07:00"), CorrelationID: e.CorrelationID, Actor: string(e.Actor),
+		Tool: Scrub(e.Tool), Workspace: Scrub(e.Workspace), Target: Scrub(e.Target), Outcome: string(outcome), ReasonCode: reason,
+		ProposalID: Scrub(e.ProposalID), PlanHash: e.PlanHash, ApprovedBy: Scrub(e.ApprovedBy), DurationMS: now.Sub(e.Began).Milliseconds(),
+	}
+	if len(e.Rejections) > 0 {
+		row.Rejections, _ = json.Marshal(e.Rejections) // such a map always encodes
+	}
+	last, previous, err := tx.AuditHead()
+	if err == nil {
+		row.ID = last + 1
+		row.Hash = chain(previous, row)
+		err = tx.InsertAudit(row)
+	}
+	if err != nil {
+		return fault.New(fault.Internal, "The audit log cannot be written (%v), so Remit does nothing. Run `remit doctor`.", err)
+	}
+	return nil
+}
+
+// chain returns a row's hash: SHA-256 of the previous hash, a line feed, and
+// the row's JSON with an empty hash.
+func chain(previous string, row store.AuditRow) string {
+	row.Hash = ""
+	encoded, err := json.Marshal(row)
+	if err != nil {
+		return "unreadable" // a damaged row, which no stored hash matches
+	}
+	sum := sha256.Sum256(append([]byte(previous+"\n"), encoded...))
+	return hex.EncodeToString(sum[:])
+}
+
+// A Verdict is the state of the chain.
+type Verdict struct {
+	OK       bool   `json:"ok"`
+	Rows     int64  `json:"rows"` // that were verified
+	Head     string `json:"head"`
+	FirstBad int64  `json:"first_bad_id,omitempty"`
+	Problem  string `json:"problem,omitempty"`
+}
+
+// Verify checks every row against the one before it. Removing the last rows
+// leaves a sound chain, so that shows only against known: a head noted earlier,
+// which must still be in the chain.
+func (l Log) Verify(known string) (Verdict, error) {
+	var v Verdict
+	seen := known == ""
+	for row, err := range l.Store.AuditFrom(-1 << 63) {
+		switch {
+		case err != nil:
+			return v, err
+		case row.ID != v.Rows+1:
+			v.FirstBad, v.Problem = row.ID, fmt.Sprintf("row %d stands where row %d should", row.ID, v.Rows+1)
+			return v, nil
+		case row.Hash != chain(v.Head, row):
+			v.FirstBad, v.Problem = row.ID, fmt.Sprintf("row %d does not match its hash", row.ID)
+			return v, nil
+		}
+		v.Rows, v.Head, seen = row.ID, row.Hash, seen || row.Hash == known
+	}
+	if v.OK = seen; !seen {
+		v.Problem = "the given head is not in the chain, so rows were removed or rewritten"
+	}
+	return v, nil
+}

@@ -1,0 +1,178 @@
+// Package change proposes, applies, recovers and undoes plans. It is the only
+// caller of a backend's write methods, and it can claim an approval but never
+// create one.
+package change
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"remit/internal/audit"
+	"remit/internal/fault"
+	"remit/internal/plan"
+	"remit/internal/store"
+	"remit/internal/workspace"
+)
+
+// An Engine runs the plans of one home. It is safe for concurrent use, and any
+// number of processes may each have one.
+type Engine struct {
+	audit.Log
+	Locks string // a folder for lock files
+
+	running sync.WaitGroup
+}
+
+// Wait returns when every run that outlasted its call has ended.
+func (e *Engine) Wait() { e.running.Wait() }
+
+// A Caller is the engine as one tool call or command may use it. Its methods
+// note in Entry what they acted on.
+type Caller struct {
+	*Engine
+	Workspaces workspace.Set
+	Entry      *audit.Entry
+}
+
+// A Plan is a proposal with its steps, checked against its hash.
+type Plan struct {
+	store.Proposal
+	Steps   []plan.Step
+	Journal map[int]store.Mark
+}
+
+// Remaining returns the steps that are not in effect.
+func (p Plan) Remaining() []plan.Step {
+	var steps []plan.Step
+	for _, step := range p.Steps {
+		if p.Journal[step.Number].State != store.Done {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// InEffect returns the steps that have run and not been reversed.
+func (p Plan) InEffect() []plan.Done {
+	var done []plan.Done
+	for _, step := range p.Steps {
+		if mark := p.Journal[step.Number]; mark.State == store.Done {
+			done = append(done, plan.Done{Step: step, Stamp: mark.Stamp})
+		}
+	}
+	return done
+}
+
+// Get returns a proposal in a workspace that the caller may use. One whose
+// process has died is found to be interrupted.
+func (c Caller) Get(id string) (store.Proposal, error) {
+	c.Entry.ProposalID = id
+	p, err := c.Store.Proposal(id)
+	if err != nil {
+		return p, err
+	}
+	c.note(p)
+	// A person may look at any proposal, even if its workspace has gone.
+	if c.Workspaces.Tool != "" {
+		if _, err := c.Workspaces.Find(p.Workspace, false); err != nil {
+			return store.Proposal{}, err
+		}
+	}
+	if p.Status != store.Applying && p.Status != store.Interrupted {
+		return p, nil
+	}
+	if err := c.notice(p.LockName); err != nil {
+		return p, err
+	}
+	return c.Store.Proposal(id)
+}
+
+func (c Caller) note(p store.Proposal) {
+	c.Entry.Workspace, c.Entry.ProposalID, c.Entry.PlanHash = p.Workspace, p.ID, p.PlanHash
+}
+
+// List returns the proposals with a status, or all for "", oldest first.
+func (c Caller) List(status store.Status) ([]store.Proposal, error) {
+	running, err := c.Store.Proposals(store.Applying)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range running {
+		if err := c.notice(p.LockName); err != nil {
+			return nil, err
+		}
+	}
+	return c.Store.Proposals(status)
+}
+
+// Load reads a proposal's steps and journal, and recomputes its hash.
+func (e *Engine) Load(p store.Proposal) (Plan, error) {
+	bodies, err := e.Store.Steps(p.ID, 0, -1)
+	if err != nil {
+		return Plan{}, err
+	}
+	if plan.Hash(p.Workspace, p.Identity, bodies) != p.PlanHash {
+		return Plan{}, fault.New(fault.ApprovalInvalid, "The stored steps of %s do not match its hash, so they will not run. Propose again.", p.ID)
+	}
+	loaded := Plan{Proposal: p}
+	if loaded.Steps, err = decodeSteps(bodies); err != nil {
+		return Plan{}, err
+	}
+	loaded.Journal, err = e.Store.Journal(p.ID)
+	return loaded, err
+}
+
+// StepsOf returns one page of a proposal's steps.
+func (e *Engine) StepsOf(id string, offset, limit int) ([]plan.Step, error) {
+	bodies, err := e.Store.Steps(id, offset, limit)
+	if err != nil {
+		return nil, err
+	}
+	return decodeSteps(bodies)
+}
+
+func decodeSteps(bodies [][]byte) (steps []plan.Step, err error) {
+	steps = make([]plan.Step, len(bodies))
+	for i, body := range bodies {
+		if steps[i], err = plan.Decode(body); err != nil {
+			return nil, err
+		}
+	}
+	return steps, nil
+}
+
+// RejectionsOf returns one page of what was left out of a proposal. A negative
+// limit is none.
+func (e *Engine) RejectionsOf(id string, offset, limit int) ([]plan.Rejection, error) {
+	bodies, err := e.Store.Rejections(id, offset, limit)
+	if err != nil {
+		return nil, err
+	}
+	rejections := make([]plan.Rejection, len(bodies))
+	for i, body := range bodies {
+		if err := json.Unmarshal(body, &rejections[i]); err != nil {
+			return nil, fmt.Errorf("reading a stored rejection: %w", err)
+		}
+	}
+	return rejections, nil
+}
+
+// Runnable reports whether a proposal has anything to run. The undo of a plan
+// that was stopped before its first step has no steps, but still closes it.
+func Runnable(p store.Proposal) bool {
+	return p.StepCount > 0 || p.Undoes != "" && p.RejectedCount == 0
+}
+
+// Open fails unless the proposal can still be approved and applied.
+func Open(p store.Proposal) error {
+	switch {
+	case p.Status == store.Applying:
+		return fault.New(fault.ProposalNotPending, "%s is being applied now. Follow it with get_proposal or `remit list`.", p.ID)
+	case p.Status != store.Pending && p.Status != store.Interrupted:
+		return fault.New(fault.ProposalNotPending, "%s is %s, and a plan runs only once. Propose again if more is needed.", p.ID, p.Status)
+	case !Runnable(p):
+		return fault.New(fault.PlanRejected, "%s has no accepted step. Read its rejections and propose again.", p.ID)
+	}
+	return nil
+}

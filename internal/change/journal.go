@@ -1,0 +1,104 @@
+package change
+
+import (
+	"remit/internal/store"
+)
+
+// after returns the state that an intent leads to.
+func after(intent store.State, ran bool) store.State {
+	switch {
+	case intent == store.Started && !ran:
+		return store.NotBegun
+	case intent == store.Reverting && ran:
+		return store.Reversed
+	}
+	return store.Done
+}
+
+// progress is what has become known since the journal was last written. The
+// zero value is nothing.
+type progress struct {
+	states map[store.State][]int
+	untidy map[store.State][]int
+	stamps map[int]string
+}
+
+func (p *progress) set(number int, state store.State, stamp string) {
+	if p.states == nil {
+		p.states, p.untidy, p.stamps = map[store.State][]int{}, map[store.State][]int{}, map[int]string{}
+	}
+	p.states[state] = append(p.states[state], number)
+	if stamp != "" {
+		p.stamps[number] = stamp
+	}
+}
+
+// leave notes that an intent, whose state is set, may have left something to clear.
+func (p *progress) leave(number int, intent store.State) {
+	p.untidy[intent] = append(p.untidy[intent], number)
+}
+
+func (p *progress) record(tx store.Tx, of store.Proposal) error {
+	for state, numbers := range p.states {
+		if err := markChain(tx, of, numbers, state); err != nil {
+			return err
+		}
+	}
+	for intent, numbers := range p.untidy {
+		if err := tx.SetUntidy(of.ID, numbers, intent); err != nil {
+			return err
+		}
+	}
+	for number, stamp := range p.stamps {
+		if err := tx.Stamp(of.ID, number, stamp); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markChain marks steps, and those that they reverse the opposite way, and so on
+// back to the first plan. Undoing an undo thus puts the original in effect again.
+func markChain(tx store.Tx, p store.Proposal, numbers []int, state store.State) error {
+	if err := tx.Mark(p.ID, numbers, state); err != nil || p.Undoes == "" || state == store.NotBegun {
+		return err
+	}
+	reversed, err := tx.UndoneBy(p.ID, numbers)
+	if err != nil {
+		return err
+	}
+	if p, err = tx.Proposal(p.Undoes); err != nil {
+		return err
+	}
+	return markChain(tx, p, reversed, after(store.Reverting, state == store.Done))
+}
+
+// conclude sets a proposal's status, and that of each plan behind it by how many
+// of its steps are now in effect.
+func (e *Engine) conclude(tx store.Tx, id string, status store.Status, failure string) error {
+	var undoes string
+	if err := e.update(tx, id, func(p *store.Proposal) error {
+		p.Status, undoes = status, p.Undoes
+		if failure != "" {
+			p.Failure = failure
+		}
+		return nil
+	}); err != nil || undoes == "" {
+		return err
+	}
+	original, err := tx.Proposal(undoes)
+	if err != nil {
+		return err
+	}
+	inEffect, err := tx.InEffect(undoes)
+	if err != nil {
+		return err
+	}
+	switch inEffect {
+	case 0:
+		return e.conclude(tx, undoes, store.Undone, "")
+	case original.StepCount:
+		return e.conclude(tx, undoes, store.Applied, "")
+	}
+	return e.conclude(tx, undoes, store.PartlyUndone, "")
+}

@@ -1,0 +1,165 @@
+package change_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"remit/internal/fault"
+	"remit/internal/plan"
+	"remit/internal/policy"
+	"remit/internal/store"
+)
+
+var seeds = flag.Int("seeds", 40, "how many random plans to try")
+
+// randomPath draws from so few names that operations often meet.
+func randomPath(random *rand.Rand) string {
+	names := make([]string, 1+random.IntN(2)+random.IntN(2)*random.IntN(2))
+	for i := range names {
+		names[i] = string(rune('a' + random.IntN(4)))
+	}
+	return strings.Join(names, "/")
+}
+
+// fill makes a random tree. What collides with an earlier item is left out.
+func (r *rig) fill(random *rand.Rand) {
+	for i := range 14 {
+		path := filepath.Join(r.root, randomPath(random))
+		_ = os.MkdirAll(filepath.Dir(path), 0o750)
+		if i == 13 {
+			_ = os.Symlink("a", path)
+		} else {
+			_ = os.WriteFile(path, fmt.Appendf(nil, "text %d\r\n", i), os.FileMode(0o600+0o40*random.IntN(2)))
+		}
+	}
+}
+
+func randomOps(random *rand.Rand) []plan.Operation {
+	ops := make([]plan.Operation, 40)
+	for i := range ops {
+		path, to, text := randomPath(random), randomPath(random)+[]string{"", "/"}[random.IntN(2)], fmt.Sprint("text ", 100+i)
+		ops[i] = []plan.Operation{
+			{Op: plan.CreateFolder, Path: path},
+			{Op: plan.Move, Path: path, To: to},
+			{Op: plan.Rename, Path: path, NewName: new(to[:1])},
+			{Op: plan.MoveMatching, Path: path, Glob: to[:1], To: to, Recursive: true},
+			{Op: plan.Copy, Path: path, To: to},
+			{Op: plan.Write, Path: path, Content: &text, Overwrite: true},
+			{Op: plan.Edit, Path: path, OldText: "text", NewText: &text},
+			{Op: plan.Trash, Path: path},
+		}[random.IntN(8)]
+	}
+	return ops
+}
+
+// homeFor puts every other home on another file system, where there is one.
+func homeFor(t *testing.T, seed int) string {
+	if seed%2 == 1 {
+		if dir, err := os.MkdirTemp("/dev/shm", "remit"); err == nil {
+			t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+			return dir
+		}
+	}
+	return t.TempDir()
+}
+
+// strike has the rig crash, or fail once, at a random moment of a run of steps.
+func (r *rig) strike(random *rand.Rand, steps int, crash bool) {
+	left := random.IntN(2 * steps)
+	r.trouble = func(bool) error {
+		if left--; left >= 0 {
+			return nil
+		}
+		r.trouble = func(bool) error { return nil }
+		if crash {
+			panic("crash")
+		}
+		return errors.New("injected")
+	}
+}
+
+func (r *rig) crash(random *rand.Rand, p store.Proposal) {
+	r.t.Helper()
+	r.strike(random, p.StepCount, true)
+	if _, err := r.apply(p.ID); !fault.Is(err, fault.Internal) {
+		r.t.Fatalf("want a crash, got %v", err)
+	}
+	r.wantStatus(p.ID, store.Interrupted)
+}
+
+func TestNothingIsLostInRandomPlans(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 1))
+			r := newRig(t, homeFor(t, seed), policy.WritesAuto)
+			r.fill(random)
+			ops, before := randomOps(random), r.state(true)
+
+			p := r.propose(ops...)
+			r.wantState("after proposing", true, before)
+			r.finish(p.ID)
+			after, afterWithTimes := r.state(false), r.state(true)
+			undo := r.undo(p.ID)
+			r.wantState("after undo", true, before)
+			r.undo(undo)
+			r.wantState("after redo", true, afterWithTimes)
+			r.undo(p.ID)
+			r.wantState("after a second undo", true, before)
+
+			p = r.propose(ops...)
+			r.strike(random, p.StepCount, false)
+			_, err := r.apply(p.ID)
+			must(t, err)
+			r.wantStatus(p.ID, store.Failed)
+			r.wantState("after a rollback", true, before)
+
+			p = r.propose(ops...)
+			r.crash(random, p)
+			r.undo(p.ID)
+			r.wantState("after undoing an interrupted plan", true, before)
+
+			p = r.propose(ops...)
+			r.crash(random, p)
+			r.finish(p.ID)
+			r.wantState("after finishing an interrupted plan", false, after)
+
+			reverse, err := r.caller().ProposeUndo(t.Context(), p.ID)
+			must(t, err)
+			r.crash(random, reverse)
+			r.finish(reverse.ID)
+			r.wantStatus(p.ID, store.Undone)
+			r.wantState("after finishing an interrupted undo", true, before)
+		})
+	}
+}
+
+func TestNothingIsLostWhenTheRollbackIsCutShort(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 2))
+			r := newRig(t, homeFor(t, seed), policy.WritesAuto)
+			r.fill(random)
+			before, p := r.state(true), r.propose(randomOps(random)...)
+			left := 2 * p.StepCount
+			r.trouble = func(bool) error {
+				if left--; left > 0 {
+					return nil
+				}
+				r.strike(random, p.StepCount, seed%4 < 2)
+				return errors.New("the last step fails")
+			}
+			_, _ = r.apply(p.ID) // an error or an outcome, by how it is cut short
+			r.wantStatus(p.ID, store.Interrupted)
+			r.undo(p.ID)
+			r.wantState("after undo", true, before)
+		})
+	}
+}

@@ -1,0 +1,189 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/plan"
+	"remit/internal/store"
+	"remit/internal/text"
+	"remit/internal/workspace"
+)
+
+// A Review is an open plan as it stands against the workspace of now.
+type Review struct {
+	Plan
+	plan.Verdict
+}
+
+// Review validates a plan that can still be applied. It changes nothing.
+func (c Caller) Review(ctx context.Context, id string, write bool) (Review, error) {
+	p, w, err := c.pending(id, write)
+	if err != nil {
+		return Review{}, err
+	}
+	defer w.Close()
+	return c.review(ctx, w, p)
+}
+
+// pending returns a proposal that can still be applied, with its workspace open.
+func (c Caller) pending(id string, write bool) (store.Proposal, *workspace.Workspace, error) {
+	p, err := c.Get(id)
+	if err == nil {
+		err = Open(p)
+	}
+	if err != nil {
+		return p, nil, err
+	}
+	w, err := c.open(p, write)
+	return p, w, err
+}
+
+func (c Caller) review(ctx context.Context, w *workspace.Workspace, p store.Proposal) (Review, error) {
+	loaded, err := c.Load(p)
+	if err != nil {
+		return Review{}, err
+	}
+	_, verdict, err := c.validate(ctx, w, loaded, nil)
+	return Review{loaded, verdict}, err
+}
+
+// validate returns the remaining steps that can run if those in skip do not.
+func (e *Engine) validate(ctx context.Context, w *workspace.Workspace, p Plan, skip []int) ([]plan.Step, plan.Verdict, error) {
+	remaining := p.Remaining()
+	var overtaken []plan.Rejection
+	if p.Undoes != "" {
+		original, err := e.Store.Journal(p.Undoes)
+		if err != nil {
+			return nil, plan.Verdict{}, err
+		}
+		for _, step := range remaining {
+			if step.Undoes > 0 && original[step.Undoes].State != store.Done {
+				skip = append(skip, step.Number)
+				overtaken = append(overtaken, plan.Rejection{Index: step.Number, Summary: step.Summary(), Reason: plan.Changed,
+					Detail: "What it reverses has been undone already."})
+			}
+		}
+	}
+	sound, verdict, err := plan.Validate(ctx, w.Planning(), remaining, skip)
+	verdict.Stale = append(overtaken, verdict.Stale...)
+	return sound, verdict, err
+}
+
+// Err is nil for a plan that can run, and otherwise names its stale steps.
+func (r Review) Err() error {
+	if len(r.Stale) == 0 {
+		return nil
+	}
+	const named = 5
+	var steps strings.Builder
+	for _, stale := range r.Stale[:min(len(r.Stale), named)] {
+		fmt.Fprintf(&steps, " Step %d (%s): %s", stale.Index, stale.Summary, stale.Detail)
+	}
+	return fault.New(fault.PlanStale, "%s of %s can no longer run, so nothing was changed.%s A person can skip what is stale with `remit approve %s`.",
+		text.Count(len(r.Stale), "step"), r.ID, &steps, r.ID)
+}
+
+// Skip strikes steps from a plan, with those that depend on them or are stale.
+// The plan gets a new hash, and no earlier approval covers it. It returns the
+// numbers of all that were struck.
+func (c Caller) Skip(ctx context.Context, id string, numbers []int) ([]int, error) {
+	p, w, release, err := c.hold(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	loaded, err := c.Load(p)
+	if err != nil {
+		return nil, err
+	}
+	remaining := numbersOf(loaded.Remaining())
+	for _, number := range numbers {
+		if _, found := slices.BinarySearch(remaining, number); !found {
+			return nil, fault.New(fault.InvalidArgument, "%s has no step %d still to run. Use the numbers that `remit show %s` prints.", id, number, id)
+		}
+	}
+	sound, _, err := c.validate(ctx, w, loaded, slices.Clone(numbers))
+	if err != nil {
+		return nil, err
+	}
+	staying := numbersOf(plan.WithoutIdleFolders(sound))
+	if len(staying) == 0 && p.Status == store.Pending {
+		return nil, fault.New(fault.PlanRejected, "No step of %s would be left. Turn it down with `remit reject %s`.", id, id)
+	}
+	struck := slices.DeleteFunc(remaining, func(number int) bool {
+		_, stays := slices.BinarySearch(staying, number)
+		return stays
+	})
+	return struck, c.strike(p, struck)
+}
+
+func (c Caller) strike(p store.Proposal, numbers []int) error {
+	return c.Store.Update(store.Durable, func(tx store.Tx) error {
+		if err := tx.DeleteSteps(p.ID, numbers); err != nil {
+			return err
+		}
+		bodies, err := tx.Steps(p.ID, 0, -1)
+		if err != nil {
+			return err
+		}
+		steps, err := decodeSteps(bodies)
+		if err != nil {
+			return err
+		}
+		describe(&p, steps, bodies)
+		p.Notes = append(p.Notes, fmt.Sprintf("A person skipped %s.", text.Count(len(numbers), "step")))
+		if err := tx.SupersedeApprovals(p.ID); err != nil {
+			return err
+		}
+		c.note(p)
+		return c.update(tx, p.ID, func(stored *store.Proposal) error {
+			err := Open(*stored) // it may have been rejected meanwhile
+			*stored = p
+			return err
+		})
+	})
+}
+
+// Reject turns down a plan that has not begun.
+func (c Caller) Reject(id string) error {
+	if _, err := c.Get(id); err != nil {
+		return err
+	}
+	return c.Store.Update(store.Durable, func(tx store.Tx) error {
+		if err := tx.SupersedeApprovals(id); err != nil {
+			return err
+		}
+		return c.update(tx, id, func(p *store.Proposal) error {
+			if p.Status != store.Pending {
+				return fault.New(fault.ProposalNotPending, "%s is %s, and only a pending plan can be rejected. To reverse what ran, use `remit undo %s`.", id, p.Status, id)
+			}
+			p.Status = store.Rejected
+			return nil
+		})
+	})
+}
+
+// update changes a proposal as it stands in tx.
+func (e *Engine) update(tx store.Tx, id string, change func(*store.Proposal) error) error {
+	p, err := tx.Proposal(id)
+	if err != nil {
+		return err
+	}
+	if err := change(&p); err != nil {
+		return err
+	}
+	p.UpdatedAt = e.Now()
+	return tx.UpdateProposal(p)
+}
+
+func numbersOf(steps []plan.Step) []int {
+	numbers := make([]int, len(steps))
+	for i, step := range steps {
+		numbers[i] = step.Number
+	}
+	return numbers
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/audit"
+	"remit/internal/change"
+	"remit/internal/store"
+	"remit/internal/text"
+)
+
+func (a *app) applyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "apply ID", Short: "Run an approved plan, or finish an interrupted one",
+		Example: "  remit apply prop_3fa1c09b77de", Args: cobra.ExactArgs(1),
+		RunE: a.inHome(func(command *cobra.Command, args []string) error {
+			return a.record("apply", func(entry *audit.Entry) error { return a.apply(command.Context(), entry, args[0]) })
+		}),
+	}
+}
+
+func (a *app) apply(ctx context.Context, entry *audit.Entry, id string) error {
+	entry.ProposalID = id
+	changes, err := a.changes(entry)
+	if err != nil {
+		return err
+	}
+	report, finish := a.progress()
+	outcome, err := changes.Apply(ctx, id, report)
+	finish()
+	if err != nil {
+		return err
+	}
+	if outcome.Status != store.Applied {
+		fmt.Fprintf(a.stderr, "%s is %s. %s\n", id, outcome.Status, outcome.Failure)
+		return errReported
+	}
+	if outcome.Undoes == "" {
+		a.printf("Applied %s. To reverse: remit undo %s\n", text.Count(outcome.StepCount, "step"), id)
+		return nil
+	}
+	original, err := changes.Store.Proposal(outcome.Undoes)
+	if err == nil {
+		a.printf("Applied %s: %s is %s. To redo: remit undo %s\n", text.Count(outcome.StepCount, "step"), original.ID, original.Status, id)
+	}
+	return err
+}
+
+func (a *app) undoCommand() *cobra.Command {
+	return a.yesFlag(&cobra.Command{
+		Use: "undo ID", Short: "Reverse an applied or interrupted plan",
+		Example: "  remit undo prop_3fa1c09b77de", Args: cobra.ExactArgs(1),
+		RunE: a.inHome(func(command *cobra.Command, args []string) error {
+			return a.record("undo", func(entry *audit.Entry) error { return a.undo(command.Context(), entry, args[0]) })
+		}),
+	})
+}
+
+func (a *app) undo(ctx context.Context, entry *audit.Entry, id string) error {
+	entry.ProposalID = id
+	if err := a.needPerson("undo"); err != nil {
+		return err
+	}
+	return a.reverse(ctx, entry, id)
+}
+
+func (a *app) reverse(ctx context.Context, entry *audit.Entry, id string) error {
+	changes, err := a.changes(entry)
+	if err != nil {
+		return err
+	}
+	reverse, err := changes.ProposeUndo(ctx, id)
+	if err != nil {
+		return err
+	}
+	return a.askAndApply(ctx, changes, reverse, "Undo it?")
+}
+
+// askAndApply takes a plan that this command made through approval and runs it.
+// If it is not approved it is withdrawn, so that nothing is left pending.
+func (a *app) askAndApply(ctx context.Context, changes change.Caller, p store.Proposal, question string) error {
+	if !change.Runnable(p) {
+		if err := a.preview(change.Plan{Proposal: p}, nil, true); err != nil {
+			return err
+		}
+	}
+	if _, err := a.decide(ctx, changes.Entry, p.ID, decision{}, question); err != nil {
+		_ = changes.Reject(p.ID) // it fails only for an interrupted one, which must stay
+		return err
+	}
+	return a.apply(ctx, changes.Entry, p.ID)
+}

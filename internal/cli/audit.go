@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/fault"
+	"remit/internal/store"
+	"remit/internal/text"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var limit uint32
+	var export string
+	command := a.jsonFlag(&cobra.Command{
+		Use: "audit", Short: "Show the record of calls and actions",
+		Example: "  remit audit --limit 100\n  remit audit --export audit.jsonl", Args: cobra.NoArgs,
+		RunE: a.inHome(func(*cobra.Command, []string) error {
+			if export != "" {
+				return a.exportAudit(export)
+			}
+			return a.showAudit(int64(limit))
+		}),
+	})
+	command.Flags().Uint32Var(&limit, "limit", 30, "how many of the last rows to show")
+	command.Flags().StringVar(&export, "export", "", "write every row to this file as JSON lines")
+
+	var head string
+	verify := a.jsonFlag(&cobra.Command{
+		Use: "verify", Short: "Check the chain of hashes, and print its head",
+		Example: "  remit audit verify\n  remit audit verify --head HASH_NOTED_EARLIER", Args: cobra.NoArgs,
+		RunE: a.inHome(func(*cobra.Command, []string) error { return a.verifyAudit(head) }),
+	})
+	verify.Flags().StringVar(&head, "head", "", "an earlier head, which must still be in the chain")
+	command.AddCommand(verify)
+	return command
+}
+
+func (a *app) showAudit(limit int64) error {
+	last, _, err := a.home.Log.Store.AuditHead()
+	if err != nil {
+		return err
+	}
+	rows := []store.AuditRow{}
+	for row, err := range a.home.Log.Store.AuditFrom(last - limit + 1) {
+		if err != nil {
+			return err
+		}
+		if row.ID <= last {
+			rows = append(rows, row)
+		}
+	}
+	if a.json {
+		return printJSON(a, rows)
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ROW\tTIME\tACTOR\tACTION\tWORKSPACE\tOUTCOME\tABOUT")
+	for _, row := range rows {
+		about := cmp.Or(row.ProposalID, row.Target)
+		if row.ApprovedBy != "" {
+			about += ", approved by " + row.ApprovedBy
+		}
+		fmt.Fprint(table, row.ID)
+		for _, cell := range []string{row.TS, row.Actor, row.Tool, row.Workspace, strings.TrimSpace(row.Outcome + " " + row.ReasonCode), about} {
+			fmt.Fprint(table, "\t", text.Escape(cell))
+		}
+		fmt.Fprintln(table)
+	}
+	return table.Flush()
+}
+
+func (a *app) exportAudit(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "The export cannot be written: %v. Choose another file.", err)
+	}
+	buffered := bufio.NewWriter(file)
+	encoder, rows := json.NewEncoder(buffered), 0
+	for row, err := range a.home.Log.Store.AuditFrom(0) {
+		if err == nil {
+			err = encoder.Encode(row)
+		}
+		if err != nil {
+			return errors.Join(err, file.Close())
+		}
+		rows++
+	}
+	if err := errors.Join(buffered.Flush(), file.Close()); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", text.Count(rows, "row"), text.Escape(path))
+	return nil
+}
+
+func (a *app) verifyAudit(head string) error {
+	verdict, err := a.home.Log.Verify(strings.ToLower(strings.TrimSpace(head)))
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		err = printJSON(a, verdict)
+	case verdict.OK:
+		a.printf("The chain is sound: %s.\nHead: %s\n", text.Count(int(verdict.Rows), "row"), cmp.Or(verdict.Head, "none"))
+	default:
+		a.printf("The chain is broken: %s.\n", verdict.Problem)
+	}
+	if !verdict.OK {
+		return errReported
+	}
+	return err
+}

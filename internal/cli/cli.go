@@ -1,0 +1,180 @@
+// Package cli is the person's side: Remit's commands. It is the only place
+// where an approval can begin, and only at a terminal.
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/audit"
+	"remit/internal/change"
+	"remit/internal/fault"
+	"remit/internal/home"
+	"remit/internal/policy"
+	"remit/internal/text"
+)
+
+// Exit statuses.
+const (
+	exitDone    = 0
+	exitFailed  = 1 // or declined
+	exitRefused = 2 // or wrong usage
+)
+
+// errReported ends a command that has already said why it did not succeed.
+var errReported = errors.New("reported")
+
+// An app is one invocation.
+type app struct {
+	stdin          *os.File
+	answers        *bufio.Reader
+	stdout, stderr io.Writer
+
+	home     *home.Home
+	logLevel string
+	json     bool
+	yes      bool
+}
+
+// Run runs the command that args name, and returns its exit status.
+func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, answers: bufio.NewReader(stdin), stdout: stdout, stderr: stderr}
+	root := &cobra.Command{
+		Use:           "remit",
+		Short:         "Governed access to your folders for an AI assistant",
+		Long:          "Remit lets an AI assistant read inside the folders that you declare, and change them\nonly through plans that you approve and can undo. Start with `remit demo`.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetVersionTemplate("remit {{.Version}}\n")
+	root.PersistentFlags().StringVar(&a.logLevel, "log-level", "", "debug, info, warn or error (default $REMIT_LOG, else info)")
+	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.addCommand(), a.trustCommand(), a.doctorCommand())
+	group(root, "Serve an assistant:", a.serveCommand(), a.callCommand())
+	group(root, "Review and undo its plans:", a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
+		a.applyCommand(), a.undoCommand())
+	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
+	root.AddCommand(a.versionCommand())
+
+	// Whatever fails before a command is reached is wrong usage.
+	reached := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { reached = true }
+	command, err := root.ExecuteC()
+	if err != nil && !reached {
+		err = fault.New(fault.InvalidArgument, "%s. See `%s --help`.", strings.TrimSpace(err.Error()), command.CommandPath())
+	}
+	if a.home != nil {
+		err = cmp.Or(err, a.home.Close())
+	}
+	return a.exit(err)
+}
+
+func group(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// exit prints err, and returns the status that it means.
+func (a *app) exit(err error) int {
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, errReported) {
+		return exitFailed
+	}
+	coded := fault.From(err)
+	for line := range strings.Lines(coded.Error()) {
+		fmt.Fprintln(a.stderr, text.EscapeLine(strings.TrimSuffix(line, "\n")))
+	}
+	if coded.Code.Refusal() {
+		return exitRefused
+	}
+	return exitFailed
+}
+
+// runner is the body of a command that needs Remit's home.
+type runner func(command *cobra.Command, args []string) error
+
+func (a *app) inHome(run runner) runner {
+	return func(command *cobra.Command, args []string) error {
+		dir, err := policy.DefaultHome()
+		if err != nil {
+			return err
+		}
+		if a.home, err = home.Open(dir, time.Now); err != nil {
+			return err
+		}
+		return run(command, args)
+	}
+}
+
+// record runs an operator's action, and writes its closing audit row.
+func (a *app) record(name string, action func(*audit.Entry) error) error {
+	entry := a.home.Log.Begin(audit.CLI, name)
+	return a.close(&entry, action(&entry))
+}
+
+func (a *app) close(entry *audit.Entry, err error) error {
+	if errors.Is(err, errReported) {
+		entry.Shortfall = cmp.Or(entry.Shortfall, audit.Declined)
+		return cmp.Or(a.home.Log.Close(*entry, nil), err)
+	}
+	return a.home.Log.Close(*entry, err)
+}
+
+// changes returns the engine under the trusted policy.
+func (a *app) changes(entry *audit.Entry) (change.Caller, error) {
+	set, err := a.home.Workspaces()
+	return a.home.Changes(set, entry), err
+}
+
+// records returns the engine for looking at proposals, which a person may do
+// whatever state the policy is in.
+func (a *app) records(entry *audit.Entry) change.Caller {
+	changes, err := a.changes(entry)
+	if err != nil {
+		changes.Workspaces.Policy, changes.Workspaces.Served = nil, nil
+	}
+	return changes
+}
+
+func (a *app) logger(usual slog.Level) (*slog.Logger, error) {
+	if name := cmp.Or(a.logLevel, os.Getenv("REMIT_LOG"), os.Getenv("MCPDT_LOG")); name != "" {
+		// Python spells the third level in full.
+		if err := usual.UnmarshalText([]byte(strings.Replace(strings.ToLower(name), "warning", "warn", 1))); err != nil {
+			return nil, fault.New(fault.InvalidArgument, "There is no log level %q. Use debug, info, warn or error.", name)
+		}
+	}
+	return slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: usual})), nil
+}
+
+func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format, args...) }
+
+func (a *app) jsonFlag(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&a.json, "json", false, "print JSON")
+	return command
+}
+
+func printJSON[T any](a *app, value T) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		a.printf("%s\n", safeJSON(encoded))
+	}
+	return err
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/audit"
+	"remit/internal/fault"
+	"remit/internal/policy"
+	"remit/internal/server"
+	"remit/internal/tools"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "serve [FOLDER...]", Short: "Serve MCP on standard input and output",
+		Long: "Serve MCP on standard input and output. With folders and no configuration, it first\n" +
+			"does `remit init`. With a configuration, arguments only narrow what is served.",
+		Example: "  remit serve\n  remit serve ~/Downloads --writes off",
+	}
+	options := server.Options{Actor: audit.Client}
+	declaration := declarationFlags(command)
+	command.Flags().StringSliceVar(&options.Toolsets, "toolsets", nil, "the toolsets to list, in place of the configuration's")
+	command.RunE = a.inHome(func(command *cobra.Command, dirs []string) (err error) {
+		if options.Narrow, err = declaration(dirs); err != nil {
+			return err
+		}
+		if err := policy.CheckToolsets(options.Toolsets); err != nil {
+			return err
+		}
+		if options.Logger, err = a.logger(slog.LevelInfo); err != nil {
+			return err
+		}
+		return a.serve(command.Context(), options)
+	})
+	return command
+}
+
+func (a *app) serve(ctx context.Context, options server.Options) error {
+	if !options.Narrow.Empty() && !a.home.Config.Exists() {
+		// Two clients may start at once, and then one of them finds it done.
+		if _, err := a.initialise(options.Narrow); err != nil && !a.home.Config.Exists() {
+			return err
+		}
+	}
+	// After a first signal, plans that are running finish. A second ends them too.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	signal.Ignore(syscall.SIGPIPE) // nor does a client that goes away end one
+
+	options.Tools = tools.All()
+	err := server.New(server.NewGate(a.home, options), version()).ServeStdio(ctx, a.stdin, a.stdout)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		options.Logger.Error("the connection ended", "error", err)
+		return errReported
+	}
+	return nil
+}
+
+func (a *app) callCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "call TOOL [JSON]", Short: "Call a tool as an assistant would, and print its result",
+		Example: `  remit call fs_search_content '{"query": "invoice"}'`, Args: cobra.RangeArgs(1, 2),
+		RunE: a.inHome(func(command *cobra.Command, args []string) error {
+			logger, err := a.logger(slog.LevelError)
+			if err != nil {
+				return err
+			}
+			var arguments json.RawMessage
+			if len(args) == 2 {
+				arguments = json.RawMessage(args[1])
+			}
+			gate := server.NewGate(a.home, server.Options{Actor: audit.CLI, Tools: tools.All(), Toolsets: []string{"all"}, Unhurried: true, Logger: logger})
+			result, err := gate.Call(command.Context(), args[0], arguments)
+			if err != nil {
+				return fault.From(err)
+			}
+			a.printf("%s\n", safeJSON(result))
+			return nil
+		}),
+	}
+}

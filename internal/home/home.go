@@ -1,0 +1,78 @@
+// Package home opens Remit's private folder and joins its parts: the policy,
+// the store, the audit log, the backends and the engine. Both the assistant's
+// side and the person's start here.
+package home
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"remit/internal/audit"
+	"remit/internal/change"
+	"remit/internal/fault"
+	"remit/internal/local"
+	"remit/internal/policy"
+	"remit/internal/store"
+	"remit/internal/workspace"
+)
+
+// A Home is an open home. It is safe for concurrent use.
+type Home struct {
+	Dir    string
+	Config *policy.File
+	Log    audit.Log
+	Engine *change.Engine
+	Keep   local.Keep
+}
+
+// Open opens the home at dir, creating it if need be.
+func Open(dir string, now func() time.Time) (*Home, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fault.New(fault.ConfigurationError, "Remit's home cannot be made: %v. Set REMIT_HOME to a folder that you can write.", err)
+	}
+	state, err := store.Open(filepath.Join(dir, "state.db"))
+	if err != nil {
+		return nil, err
+	}
+	log := audit.Log{Store: state, Now: now}
+	h := &Home{Dir: dir, Config: policy.NewFile(dir), Log: log, Keep: local.Keep(filepath.Join(dir, "kept")),
+		Engine: &change.Engine{Log: log, Locks: filepath.Join(dir, "locks")}}
+	// If this row cannot be written, neither can that of the call that follows.
+	h.Config.OnFirstPin = func() { _ = log.Close(log.Begin(audit.System, "pin"), nil) }
+	return h, nil
+}
+
+// Close waits for plans that are still running, and closes the store.
+func (h *Home) Close() error {
+	h.Engine.Wait()
+	return h.Log.Store.Close()
+}
+
+// Workspaces returns what the policy grants at this moment. While the policy
+// differs from its pin it returns fault.ConfigChanged, along with the set that
+// trusting it would grant.
+func (h *Home) Workspaces() (workspace.Set, error) {
+	loaded, err := h.Config.Load()
+	if err != nil {
+		return workspace.Set{}, err
+	}
+	set := workspace.Set{
+		Policy: loaded.Policy, Served: loaded.Policy.Workspaces, Home: h.Dir, OpenBackend: local.Opener(string(h.Keep)),
+		Pin: func(id, resolved string) (string, error) {
+			if pinned, ok := loaded.Roots[id]; ok {
+				return pinned, nil
+			}
+			return h.Config.PinRoot(id, resolved)
+		},
+	}
+	if len(loaded.Changes) > 0 {
+		return set, fault.New(fault.ConfigChanged, "The configuration has changed since it was last trusted. A person must review it by running `remit trust` in a terminal.")
+	}
+	return set, nil
+}
+
+// Changes returns the engine as one action may use it.
+func (h *Home) Changes(set workspace.Set, entry *audit.Entry) change.Caller {
+	return change.Caller{Engine: h.Engine, Workspaces: set, Entry: entry}
+}

@@ -1,0 +1,191 @@
+// Package local is the backend for a folder on this machine. It reaches every
+// item through its parent's open handle and follows no link. It applies no
+// policy: that is package workspace's job.
+package local
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+
+	"remit/internal/fault"
+	"remit/internal/tree"
+	"remit/internal/workspace"
+)
+
+// backend is one open root, with the folder in Remit's home that keeps what
+// steps displace.
+type backend struct {
+	keepPath string
+	source   side // where a step's item is
+	target   side // where it goes, so that a move can hold both folders open
+	keep     side // opened on first use
+}
+
+// A side is a cursor, and the folders changed through it since the last Sync.
+type side struct {
+	root *dir
+	*tree.Cursor
+	dirty map[string]bool
+}
+
+func newSide(root *dir) side { return side{root, tree.NewCursor(root), map[string]bool{}} }
+
+// Opener returns the opener of local roots that keep their undo data under keep.
+func Opener(keep string) workspace.Opener {
+	return func(path string) (workspace.Backend, error) {
+		root, err := openRoot(path)
+		if err != nil {
+			return nil, err
+		}
+		return &backend{keepPath: keep, source: newSide(root), target: newSide(root)}, nil
+	}
+}
+
+func (b *backend) Root() tree.Dir { return b.source.root }
+
+func (b *backend) Close() error {
+	b.release()
+	if b.keep.root != nil {
+		b.keep.Release()
+		_ = b.keep.root.Close() // what was written there has been synced
+	}
+	return b.source.root.Close()
+}
+
+// release lets go of folders whose paths may no longer lead to them.
+func (b *backend) release() {
+	b.source.Release()
+	b.target.Release()
+}
+
+func (b *backend) openKeep() error {
+	if b.keep.root != nil {
+		return nil
+	}
+	if err := os.MkdirAll(b.keepPath, 0o700); err != nil {
+		return err
+	}
+	path, err := filepath.EvalSymlinks(b.keepPath)
+	if err != nil {
+		return err
+	}
+	root, err := openRoot(path)
+	if err == nil {
+		b.keep = newSide(root)
+	}
+	return err
+}
+
+func (b *backend) Kept() tree.Source {
+	if err := b.openKeep(); err != nil {
+		return tree.NewCursor(brokenDir{err})
+	}
+	return b.keep.Cursor
+}
+
+// brokenDir answers every call with the reason why a folder did not open.
+type brokenDir struct{ err error }
+
+func (d brokenDir) List() ([]tree.Entry, error)      { return nil, d.err }
+func (d brokenDir) Stat(string) (tree.Info, error)   { return tree.Info{}, d.err }
+func (d brokenDir) Readlink(string) (string, error)  { return "", d.err }
+func (d brokenDir) Enter(string) (tree.Dir, error)   { return nil, d.err }
+func (d brokenDir) Open(string) (tree.Reader, error) { return nil, d.err }
+func (d brokenDir) Close() error                     { return nil }
+
+// Room has no limit on the home's own volume, where keeping is a rename. Where
+// it cannot be told, the step itself finds out.
+func (b *backend) Room() int64 {
+	if b.openKeep() != nil {
+		return math.MaxInt64
+	}
+	here, hereErr := b.source.root.Stat(".")
+	there, thereErr := b.keep.root.Stat(".")
+	free, freeErr := b.keep.root.free()
+	if errors.Join(hereErr, thereErr, freeErr) != nil || here.Volume == there.Volume {
+		return math.MaxInt64
+	}
+	return free
+}
+
+const maxName = 255
+
+func (b *backend) CheckName(name string) error {
+	if len(name) > maxName {
+		return fault.New(fault.InvalidArgument, "%.40q… is over %d bytes long. Choose a shorter name.", name, maxName)
+	}
+	if reserved(name) {
+		return fault.New(fault.InvalidArgument, "%q is, or holds a character that is, reserved on this system. Choose another name.", name)
+	}
+	return nil
+}
+
+// A spot is a name in an open folder.
+type spot struct {
+	dir  *dir
+	name string
+}
+
+// spot opens the folder that holds path. It is valid until the side's next use.
+func (s side) spot(path string) (spot, error) {
+	folder, name := tree.Split(path)
+	opened, err := s.Folder(folder)
+	if err != nil {
+		return spot{}, err
+	}
+	return spot{opened.(*dir), name}, nil //nolint:forcetypeassert // a cursor over a *dir yields no other
+}
+
+// changing is spot for a path that is about to be changed.
+func (s side) changing(path string) (spot, error) {
+	s.dirty[tree.Parent(path)] = true
+	return s.spot(path)
+}
+
+// slot returns the place of a slot that is about to be changed, making its folder.
+func (b *backend) slot(name string) (spot, error) {
+	if err := b.openKeep(); err != nil {
+		return spot{}, err
+	}
+	at, err := b.keep.changing(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return at, err
+	}
+	if err := b.keep.root.mkdir(tree.Parent(name), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return spot{}, err
+	}
+	if err := b.keep.root.sync(); err != nil {
+		return spot{}, err
+	}
+	return b.keep.spot(name)
+}
+
+func (b *backend) Sync() error {
+	b.release()
+	for _, s := range []side{b.keep, b.source, b.target} {
+		for folder := range s.dirty {
+			at, err := s.spot(tree.Join(folder, "."))
+			if err == nil {
+				err = at.dir.sync()
+			}
+			if err != nil && !absent(err) {
+				return err
+			}
+			delete(s.dirty, folder)
+		}
+	}
+	return nil
+}
+
+func (s spot) stat() (tree.Info, error) { return s.dir.Stat(s.name) }
+
+// beside returns another name in the same folder.
+func (s spot) beside(name string) spot { return spot{s.dir, name} }
+
+// absent reports whether err means that nothing is at a path.
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, tree.ErrWrongKind)
+}

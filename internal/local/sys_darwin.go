@@ -1,0 +1,16 @@
+package local
+
+import "golang.org/x/sys/unix"
+
+// openRoot opens an absolute path, and fails if a link has been put on the way.
+func openRoot(path string) (*dir, error) {
+	fd, err := openat(unix.AT_FDCWD, path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW_ANY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return newDir(fd, "."), nil
+}
+
+func renameNoReplace(from, to spot) error {
+	return unix.RenameatxNp(from.dir.fd, from.name, to.dir.fd, to.name, unix.RENAME_EXCL)
+}

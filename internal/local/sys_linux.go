@@ -1,0 +1,29 @@
+package local
+
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// openRoot opens an absolute path, and fails if a link has been put on the way.
+func openRoot(path string) (*dir, error) {
+	fd, err := openat(unix.AT_FDCWD, "/", unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
+		next, err := openat(fd, name, unix.O_PATH|unix.O_DIRECTORY|noFollow, 0)
+		_ = unix.Close(fd) // only a place
+		if err != nil {
+			return nil, err
+		}
+		fd = next
+	}
+	defer unix.Close(fd)
+	return (&dir{fd: fd}).enter(".")
+}
+
+func renameNoReplace(from, to spot) error {
+	return unix.Renameat2(from.dir.fd, from.name, to.dir.fd, to.name, unix.RENAME_NOREPLACE)
+}

@@ -1,0 +1,265 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"remit/internal/tree"
+)
+
+// A checker judges steps in order. Proposing, undoing and validating again all
+// go through check, so a step is held to the same rules each time.
+type checker struct {
+	ctx     context.Context
+	rules   Tree
+	sim     *sim
+	room    int64
+	copied  int
+	vacated map[string]*node // folders that steps moved, by where they were
+}
+
+func newChecker(ctx context.Context, rules Tree) *checker {
+	return &checker{ctx: ctx, rules: rules, sim: newSim(rules.Live()), room: rules.Room(), vacated: map[string]*node{}}
+}
+
+// check judges a step against the simulated tree, which it leaves as it is. It
+// returns the step with what it assumes and measures filled in, and how many
+// folders above its target are missing.
+func (c *checker) check(step Step) (Step, int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return step, 0, err
+	}
+	if err := c.permit(&step); err != nil {
+		return step, 0, err
+	}
+	var item *node
+	var missing int
+	var err error
+	if step.To != "" || !step.Creates() {
+		if item, err = c.source(step); err != nil {
+			return step, 0, err
+		}
+	}
+	if step.Creates() {
+		if missing, err = c.destination(step, item); err != nil {
+			return step, 0, err
+		}
+	}
+	if step.From != "" {
+		if err := c.surveyKept(&step); err != nil {
+			return step, 0, err
+		}
+	}
+	if item != nil {
+		err = c.observe(&step, item)
+	}
+	return step, missing, err
+}
+
+// permit applies the rules that depend only on a step's paths.
+func (c *checker) permit(step *Step) error {
+	for _, path := range step.paths() {
+		if path == tree.Root {
+			return refuse(RootImmutable, "The workspace's root cannot be changed. Name something inside it.")
+		}
+		if !step.allowedAt(c.rules, path) {
+			return refuse(OpNotAllowed, "The workspace's `ops` do not allow %s at %q. The operator can add it there.", step.Op, path)
+		}
+		if step.Op == Copy && path == step.Path {
+			continue // only read
+		}
+		if err := c.rules.Permit(path); err != nil {
+			return err
+		}
+		step.hold(c.rules.Hold(path))
+	}
+	if step.Executable {
+		step.hold(writesExecutable)
+	}
+	return nil
+}
+
+const writesExecutable = "it writes an executable file"
+
+func (s *Step) hold(why string) {
+	if s.Hold == "" {
+		s.Hold = why
+	}
+}
+
+func (s Step) paths() []string {
+	if s.To == "" {
+		return []string{s.Path}
+	}
+	return []string{s.Path, s.To}
+}
+
+// allowedAt lets a change be reversed whatever the list of operations says.
+func (s Step) allowedAt(rules Tree, path string) bool {
+	return s.Undoes != 0 || rules.Allows(s.Op, path) || s.Matched && rules.Allows(MoveMatching, path)
+}
+
+// place resolves one of a step's own paths, which leads through no link.
+func (c *checker) place(path string) (tree.Place, error) {
+	place, err := tree.Resolve(c.sim, c.rules, path, tree.KeepLink)
+	if err == nil && place.ViaLink {
+		err = refuse(Changed, "A folder on the way to %q has become a link. Propose again.", path)
+	}
+	return place, err
+}
+
+func (c *checker) source(step Step) (*node, error) {
+	place, err := c.place(step.Path)
+	switch {
+	case err != nil:
+		return nil, err
+	case place.Missing > 0 || place.Path != step.Path:
+		return nil, refuse(UnknownFile, "Nothing is at %q by this step. List the folder and propose again.", step.Path)
+	case place.Info.Kind == tree.Other:
+		return nil, refuse(InvalidOperation, "%q is a pipe, socket or device, which Remit leaves alone.", step.Path)
+	case step.Op != Copy && c.rules.Anchored(step.Path):
+		return nil, refuse(RootImmutable, "%q is or holds a workspace's root or Remit's home, so it stays where it is.", step.Path)
+	}
+	return c.sim.find(step.Path)
+}
+
+// destination checks that a step's target is free for item, which is nil for a
+// new one, and returns how many folders above it are missing.
+func (c *checker) destination(step Step, item *node) (int, error) {
+	target := step.Target()
+	if item != nil && target != step.Path {
+		if _, inside := tree.Within(step.Path, target); inside {
+			return 0, refuse(Cycle, "%q cannot go inside itself. Choose a folder outside it.", step.Path)
+		}
+	}
+	place, err := c.place(target)
+	if err != nil {
+		return 0, err
+	}
+	respelled := step.Op != Copy && item != nil && place.Path == step.Path && target != step.Path
+	if place.Missing == 0 && !respelled {
+		return 0, occupied(step, place)
+	}
+	if tree.Parent(place.Path) != tree.Parent(target) {
+		return 0, refuse(Changed, "A folder on the way to %q is now spelled otherwise. Propose again.", target)
+	}
+	if err := c.rules.Admit(target, step.Op == CreateFolder || item != nil && item.info.Kind.Enterable()); err != nil {
+		return 0, err
+	}
+	if name := tree.Name(target); step.Undoes == 0 && (item == nil || name != tree.Name(step.Path)) {
+		if err := c.checkName(name); err != nil {
+			return 0, err
+		}
+	}
+	missing := max(place.Missing-1, 0)
+	if item != nil && step.Op != Copy {
+		err = c.checkRoute(step, item, missing)
+	}
+	return missing, err
+}
+
+func occupied(step Step, place tree.Place) error {
+	advice := "Choose another name, or move or trash it first."
+	switch {
+	case step.Op == CreateFolder && place.Info.Kind == tree.Folder:
+		advice = "It can be used as it is."
+	case step.Op == Write && place.Info.Kind == tree.File:
+		advice = "Pass overwrite: true to replace it."
+	case step.Undoes == 0 && step.Op != Rename && step.To != "" && place.Info.Kind == tree.Folder:
+		advice = `To put something into that folder, end "to" with "/".`
+	}
+	return refuse(DestinationExists, "%q already exists. %s", place.Path, advice)
+}
+
+// checkRoute refuses the moves that a free destination does not rule out.
+func (c *checker) checkRoute(step Step, item *node, missing int) error {
+	folder := tree.Parent(step.To)
+	if c.sim.volume(tree.Parent(step.Path)) != c.sim.volume(folder) {
+		return refuse(InvalidOperation, "%q is on another disk. Copy the item there, then trash the original.", folder)
+	}
+	// After "a into b/", a caller who says "b into a/" means the folder that is
+	// now inside b, not a new one of the same name.
+	for range missing {
+		if item.holds(c.vacated[folder]) {
+			return refuse(Cycle, "An earlier step moves %q into %q, so the reverse is impossible.", folder, step.Path)
+		}
+		folder = tree.Parent(folder)
+	}
+	return nil
+}
+
+func (c *checker) checkName(name string) error {
+	var problem string
+	switch {
+	case name == "" || name == "." || name == "..":
+		problem = "is not a name"
+	case strings.ContainsAny(name, `/\`):
+		problem = "holds a separator"
+	case strings.ContainsFunc(name, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }):
+		problem = "holds a control or direction character"
+	case name != strings.TrimSpace(name):
+		problem = "starts or ends with a space"
+	case strings.HasSuffix(name, "."):
+		problem = "ends with a dot"
+	default:
+		return c.rules.CheckName(name)
+	}
+	return refuse(InvalidName, "%q %s. Choose another name.", name, problem)
+}
+
+// observe holds the item at a step's path to what the step expects, and then
+// records all that the step may now assume of it.
+func (c *checker) observe(step *Step, item *node) error {
+	info, err := item.stat()
+	if err != nil {
+		return err
+	}
+	seen := expectOf(info)
+	if !step.Expect.Fits(info) {
+		return changed(*step)
+	}
+	if step.Contents, err = c.survey(step, item); err != nil {
+		return err
+	}
+	switch {
+	case step.Op == RemoveFolder:
+		entries, err := c.sim.List(step.Path)
+		if err != nil {
+			return err
+		}
+		if !tree.Empty(entries) {
+			return refuse(Changed, "%q is not empty, so it stays.", step.Path)
+		}
+	case info.Kind == tree.Folder && (step.Op == Copy || step.Op == Trash):
+		seen.Census = fmt.Sprint(step.Contents.Files, step.Contents.Bytes)
+	}
+	if step.Expect.Hash != "" {
+		seen.ID, seen.Version = "", "" // the content says more
+		if seen.Hash, err = tree.HashFile(c.sim, step.Path); err != nil {
+			return err
+		}
+	}
+	if step.Expect.Stamp != "" {
+		if seen.Stamp, err = tree.Stamp(c.sim, step.Path); err != nil {
+			return err
+		}
+	}
+	if !step.Expect.metBy(seen) {
+		return changed(*step)
+	}
+	step.Expect = seen
+	if (step.Removes() || step.Replaces()) && step.Contents.Bytes > c.room {
+		return refuse(InvalidOperation, "Remit's home has no room to keep %q (%s). Free some space, or run `remit prune`.",
+			step.Path, size(step.Contents.Bytes))
+	}
+	return nil
+}
+
+func changed(step Step) error {
+	if step.Undoes != 0 {
+		return refuse(Changed, "%q has changed since, and undoing this step would lose that work.", step.Path)
+	}
+	return refuse(Changed, "%q has changed since the plan was made. Propose again.", step.Path)
+}

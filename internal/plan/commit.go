@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"errors"
+	"io/fs"
+
+	"remit/internal/fault"
+	"remit/internal/tree"
+)
+
+// kept returns the node that bringing back a slot would make.
+func (c *checker) kept(slot string) (*node, error) {
+	n := &node{made: true, src: c.rules.Kept(), at: slot}
+	_, err := n.stat()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = refuse(UnknownFile, "The kept copy is gone: it was pruned, or has been brought back already.")
+	}
+	return n, err
+}
+
+// commit makes a checked step in the simulated tree.
+func (c *checker) commit(step Step) error {
+	item, _ := c.sim.find(step.Path) // nil where the step makes it
+	if step.Removes() || step.Replaces() {
+		c.room -= step.Contents.Bytes
+	}
+	switch step.Op {
+	case CreateFolder:
+		item = &node{info: tree.Info{Kind: tree.Folder}, known: true, made: true, children: map[string]*node{}}
+	case Move, Rename:
+		if item.info.Kind == tree.Folder {
+			c.vacated[step.Path] = item
+		}
+		if err := c.sim.put(step.Path, nil); err != nil {
+			return err
+		}
+	case Copy:
+		if c.copied > maxCopied {
+			return fault.New(fault.LimitExceeded, "The plan copies more than %d items. Split it.", maxCopied)
+		}
+		item = item.clone()
+	case Write:
+		item = written(step, item)
+	case Edit:
+		c.splice(item, step.Splice)
+		return nil
+	case Trash, RemoveFolder:
+		item = nil
+	case Restore, Revert:
+		var err error
+		if item, err = c.kept(step.From); err != nil {
+			return err
+		}
+	default:
+		return refuse(InvalidOperation, "This release has no step %q. Use the release that made the plan.", step.Op)
+	}
+	return c.sim.put(step.Target(), item)
+}
+
+func written(step Step, old *node) *node {
+	info := tree.Info{Kind: tree.File, Size: int64(len(step.Content))}
+	if old != nil {
+		info.Mode, info.ModTime = old.info.Mode, old.info.ModTime
+	}
+	if step.Executable {
+		info.Mode |= 0o100
+	}
+	return &node{info: info, known: true, made: true, content: step.Content}
+}
+
+func (c *checker) splice(item *node, splice Splice) {
+	if c.sim.lastRead == item {
+		c.sim.lastContent = splice.Apply(c.sim.lastContent)
+	}
+	item.made, item.splices = true, append(item.splices, splice)
+	item.info.Size += int64(len(splice.With) - splice.Cut)
+}

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"remit/internal/glob"
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+
+// moveMatching adds one move for each file that a glob takes. A bad match is
+// rejected by itself.
+func (d *drafter) moveMatching(index int, op Operation, start tree.Place) error {
+	matches, err := d.match(op, start)
+	if err != nil {
+		return err
+	}
+	inPlace := 0
+	for _, file := range matches {
+		step := Step{Op: Move, Path: file, Matched: true}
+		err := d.aimMatch(&step, op.To)
+		if err == nil && step.To == step.Path {
+			inPlace++
+			continue
+		}
+		if err == nil {
+			err = d.add(step)
+		}
+		if err := d.report(index, step.Summary, err); err != nil {
+			return err
+		}
+	}
+	if inPlace > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("Operation %d passed over %s already in place.", index, text.Count(inPlace, "file")))
+	}
+	return nil
+}
+
+func (d *drafter) aimMatch(step *Step, to string) error {
+	name := tree.Name(step.Path)
+	if strings.Contains(to, "{") {
+		info, err := d.sim.Stat(step.Path)
+		if err != nil {
+			return err
+		}
+		to = fill(to, name, info.ModTime)
+	}
+	return d.aim(step, name, to+"/")
+}
+
+// fill replaces the placeholders in a destination for one file.
+func fill(to, name string, modified time.Time) string {
+	if modified.IsZero() {
+		modified = time.Now() // an earlier step writes the file
+	}
+	ext := strings.ToLower(strings.TrimPrefix(path.Ext(strings.TrimLeft(name, ".")), "."))
+	return strings.NewReplacer("{year}", modified.Format("2006"), "{month}", modified.Format("01"),
+		"{ext}", cmp.Or(ext, "no-extension")).Replace(to)
+}
+
+// match returns the files that op takes, by path.
+func (d *drafter) match(op Operation, start tree.Place) ([]string, error) {
+	for _, name := range placeholder.FindAllString(op.To, -1) {
+		if name != "{year}" && name != "{month}" && name != "{ext}" {
+			return nil, refuse(InvalidOperation, "%s is not a placeholder. Use {year}, {month} or {ext}.", name)
+		}
+	}
+	if _, err := d.rules.Locate(op.To); err != nil {
+		return nil, err
+	}
+	if start.Missing > 0 {
+		return nil, refuse(UnknownFile, "There is no folder %q by this step. List its parent and propose again.", start.Asked)
+	}
+	selection, err := tree.Select(op.Glob)
+	if err != nil {
+		return nil, refuse(InvalidOperation, "%q is not a valid glob. Check its brackets and braces.", op.Glob)
+	}
+	m := matcher{drafter: d, op: op, selection: selection, start: glob.Fold(start.Path),
+		deep: op.Recursive || strings.Contains(strings.TrimPrefix(op.Glob, "./"), "/")}
+	ignores, err := m.ignoresAbove(start.Path)
+	if err == nil {
+		err = m.walk(start.Path, ignores)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(m.files) == 0 {
+		return nil, refuse(NoMatch, "No file in %q matches %q. Subfolders need recursive, and what .gitignore ignores needs include_ignored.", start.Asked, op.Glob)
+	}
+	slices.Sort(m.files)
+	return m.files, nil
+}
+
+// A matcher walks the simulated tree, passing over what any walk would.
+type matcher struct {
+	*drafter
+	op        Operation
+	selection tree.Selection
+	start     string
+	deep      bool
+	files     []string
+}
+
+func (m *matcher) enter(folder string, ignores tree.Ignores) ([]tree.Entry, tree.Ignores, error) {
+	entries, err := m.sim.List(folder)
+	if err != nil || m.op.IncludeIgnored {
+		return entries, ignores, err
+	}
+	return entries, ignores.Below(folder, entries, func(name string) (tree.Reader, error) {
+		return m.sim.Open(tree.Join(folder, name))
+	}), nil
+}
+
+func (m *matcher) ignoresAbove(folder string) (tree.Ignores, error) {
+	if folder == tree.Root {
+		return tree.Ignores{}, nil
+	}
+	ignores, err := m.ignoresAbove(tree.Parent(folder))
+	if err == nil {
+		_, ignores, err = m.enter(tree.Parent(folder), ignores)
+	}
+	return ignores.Toward(folder), err
+}
+
+func (m *matcher) walk(folder string, ignores tree.Ignores) error {
+	if err := m.ctx.Err(); err != nil {
+		return err
+	}
+	entries, ignores, err := m.enter(folder, ignores)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		path, isFolder := tree.Join(folder, entry.Name), entry.Kind == tree.Folder
+		wanted := isFolder && m.deep || entry.Kind == tree.File && m.selection.Takes(m.start, glob.Fold(path))
+		if !wanted || m.rules.Admit(path, isFolder) != nil || m.rules.Excluded(path, isFolder) || ignores.Match(path, isFolder) {
+			continue
+		}
+		if !isFolder {
+			m.files = append(m.files, path)
+		} else if err := m.walk(path, ignores); err != nil {
+			if refusalFor(err) == nil {
+				return err
+			}
+			m.Notes = append(m.Notes, fmt.Sprintf("%s could not be read, so nothing in it is moved.", text.Escape(path)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,252 @@
+package plan
+
+import (
+	"bytes"
+	"io/fs"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"remit/internal/tree"
+)
+
+// A sim is a tree as it would be after the steps so far. It loads the real one
+// lazily and changes only its own nodes. It implements tree.Source.
+type sim struct {
+	root *node
+	// The one file whose content is remembered, so a run of edits reads it once.
+	lastRead    *node
+	lastContent []byte
+}
+
+type node struct {
+	parent *node
+	info   tree.Info
+	known  bool // info holds more than the kind
+	// made is set for an item that a step will make, whose identity nobody knows yet.
+	made bool
+
+	// Where the item's entries or bytes really are. src is nil for a new one.
+	src     tree.Source
+	at      string
+	content []byte
+	splices []Splice
+
+	children  map[string]*node    // nil until listed
+	spellings map[string][]string // the names in children, by tree.Spelling
+}
+
+func newSim(live tree.Source) *sim {
+	return &sim{root: &node{info: tree.Info{Kind: tree.Folder}, src: live, at: tree.Root}}
+}
+
+func (n *node) stat() (tree.Info, error) {
+	if !n.known {
+		info, err := n.src.Stat(n.at)
+		if err != nil {
+			return tree.Info{}, err
+		}
+		n.info, n.known = info, true
+	}
+	info := n.info
+	if n.made {
+		info.ID, info.Volume = "", 0
+	}
+	return info, nil
+}
+
+func (n *node) list() error {
+	if n.info.Kind != tree.Folder {
+		return tree.ErrWrongKind
+	}
+	if n.children != nil {
+		return nil
+	}
+	entries, err := n.src.List(n.at)
+	if err != nil {
+		return err
+	}
+	n.children = make(map[string]*node, len(entries))
+	for _, entry := range entries {
+		n.attach(entry.Name, &node{info: tree.Info{Kind: entry.Kind}, made: n.made, src: n.src, at: tree.Join(n.at, entry.Name)})
+	}
+	return nil
+}
+
+func (n *node) attach(name string, child *node) {
+	n.children[name], child.parent = child, n
+	if n.spellings != nil {
+		key := tree.Spelling(name)
+		n.spellings[key] = append(n.spellings[key], name)
+	}
+}
+
+func (n *node) detach(name string) {
+	delete(n.children, name)
+	if n.spellings != nil {
+		key := tree.Spelling(name)
+		n.spellings[key] = slices.DeleteFunc(n.spellings[key], func(other string) bool { return other == name })
+	}
+}
+
+// clone returns the node that a copy of n would be.
+func (n *node) clone() *node {
+	twin := *n
+	twin.made, twin.spellings, twin.splices = true, nil, slices.Clip(n.splices)
+	if n.children != nil {
+		twin.children = make(map[string]*node, len(n.children))
+		for name, child := range n.children {
+			twin.attach(name, child.clone())
+		}
+	}
+	return &twin
+}
+
+func (n *node) holds(other *node) bool {
+	for ; other != nil; other = other.parent {
+		if other == n {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *sim) find(path string) (*node, error) {
+	n := s.root
+	if path == tree.Root {
+		return n, nil
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		if err := n.list(); err != nil {
+			return nil, err
+		}
+		if n = n.children[name]; n == nil {
+			return nil, fs.ErrNotExist
+		}
+	}
+	return n, nil
+}
+
+func (s *sim) folder(path string) (*node, error) {
+	n, err := s.find(path)
+	if err != nil {
+		return nil, err
+	}
+	return n, n.list()
+}
+
+// put places n at path, in place of whatever is there. A nil n only removes.
+func (s *sim) put(path string, n *node) error {
+	folder, name := tree.Split(path)
+	parent, err := s.folder(folder)
+	if err != nil {
+		return err
+	}
+	parent.detach(name)
+	if n != nil {
+		parent.attach(name, n)
+	}
+	return nil
+}
+
+// volume is the volume of the nearest real folder at or above path.
+func (s *sim) volume(path string) uint64 {
+	info, err := s.Stat(path)
+	if (err != nil || info.ID == "") && path != tree.Root {
+		return s.volume(tree.Parent(path))
+	}
+	return info.Volume
+}
+
+func (s *sim) Stat(path string) (tree.Info, error) {
+	n, err := s.find(path)
+	if err != nil {
+		return tree.Info{}, err
+	}
+	return n.stat()
+}
+
+// List returns entries by name, so that planning is deterministic.
+func (s *sim) List(path string) ([]tree.Entry, error) {
+	n, err := s.folder(path)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]tree.Entry, 0, len(n.children))
+	for _, name := range slices.Sorted(maps.Keys(n.children)) {
+		entries = append(entries, tree.Entry{Name: name, Kind: n.children[name].info.Kind})
+	}
+	return entries, nil
+}
+
+func (s *sim) Equivalents(folder, name string) ([]string, error) {
+	n, err := s.folder(folder)
+	if err != nil {
+		return nil, err
+	}
+	if n.spellings == nil {
+		n.spellings = make(map[string][]string, len(n.children))
+		for name, child := range n.children {
+			n.attach(name, child)
+		}
+	}
+	return slices.Clone(n.spellings[tree.Spelling(name)]), nil
+}
+
+func (s *sim) Readlink(path string) (string, error) {
+	n, err := s.find(path)
+	if err != nil {
+		return "", err
+	}
+	return n.src.Readlink(n.at)
+}
+
+func (s *sim) Open(path string) (tree.Reader, error) {
+	n, err := s.find(path)
+	if err != nil {
+		return nil, err
+	}
+	if n.info.Kind != tree.File {
+		return nil, tree.ErrWrongKind
+	}
+	if n.src != nil && len(n.splices) == 0 && s.lastRead != n {
+		return n.src.Open(n.at)
+	}
+	content, err := s.content(n)
+	return memoryFile{bytes.NewReader(content), n.info}, err
+}
+
+// content returns a file's bytes. The caller has checked its size.
+func (s *sim) content(n *node) ([]byte, error) {
+	if s.lastRead == n {
+		return s.lastContent, nil
+	}
+	content := n.content
+	if n.src != nil {
+		file, err := n.src.Open(n.at)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if content, err = tree.ReadFile(file, math.MaxInt32); err != nil {
+			return nil, err
+		}
+	}
+	for _, splice := range n.splices {
+		if splice.At+splice.Cut > len(content) {
+			return nil, refuse(Changed, "The file changed while it was being read. Propose again.")
+		}
+		content = splice.Apply(content)
+	}
+	s.lastRead, s.lastContent = n, content
+	return content, nil
+}
+
+type memoryFile struct {
+	*bytes.Reader
+	info tree.Info
+}
+
+func (f memoryFile) Info() tree.Info { return f.info }
+func (memoryFile) Close() error      { return nil }

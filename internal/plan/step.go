@@ -1,0 +1,178 @@
+// Package plan turns what a caller asks for into explicit steps, checks them
+// against a simulated tree, reverses them, hashes them and shows them. It does
+// no I/O of its own, and sees a workspace only through the read-only Tree.
+package plan
+
+import (
+	"fmt"
+	"strconv"
+
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+// Op is what a step does.
+type Op string
+
+// The steps. The last three appear only in an undo or a rollback.
+const (
+	CreateFolder Op = "create_folder"
+	Move         Op = "move"
+	Rename       Op = "rename"
+	Copy         Op = "copy"
+	Write        Op = "write"
+	Edit         Op = "edit"
+	Trash        Op = "trash"
+	RemoveFolder Op = "remove_folder" // trashes a folder that holds nothing but litter
+	Restore      Op = "restore"       // brings back what was trashed
+	Revert       Op = "revert"        // brings back a file's earlier content
+)
+
+// MoveMatching is an operation but never a step: it expands to moves.
+const MoveMatching Op = "move_matching"
+
+// A Step is one change to one item. Its JSON form is what is stored and hashed,
+// so a field may be added but never changed.
+type Step struct {
+	Number int    `json:"number"` // from 1, and kept when others are skipped
+	Op     Op     `json:"op"`
+	Path   string `json:"path"`
+	To     string `json:"to,omitempty"`
+	Expect Expect `json:"expect,omitzero"` // what must be at Path
+
+	Content    []byte `json:"content,omitempty"` // of a write
+	Executable bool   `json:"executable,omitempty"`
+	Splice     Splice `json:"splice,omitzero"` // of an edit
+	Hash       string `json:"hash,omitempty"`  // of the file after a write, edit or revert
+	Diff       string `json:"diff,omitempty"`  // masked, for a person to read
+
+	// Slots name places in Remit's home. A step puts what it displaces in Keep,
+	// and takes what it brings back from From. A step's reverse swaps the two,
+	// so any chain of undo and redo uses the same pair.
+	Keep string `json:"keep,omitempty"`
+	From string `json:"from,omitempty"`
+
+	Contents Contents `json:"contents,omitzero"`
+	Hold     string   `json:"hold,omitempty"`    // why only a person can approve it
+	Implied  bool     `json:"implied,omitempty"` // a missing parent that nobody asked for
+	Matched  bool     `json:"matched,omitempty"` // made by move_matching
+	Undoes   int      `json:"undoes,omitempty"`  // the step that it reverses
+}
+
+// Expect is what a step assumes of an item. An empty field assumes nothing,
+// as for the identity of a file that an earlier step will make.
+type Expect struct {
+	Kind    tree.Kind `json:"kind,omitempty"`
+	ID      string    `json:"id,omitempty"`
+	Version string    `json:"version,omitempty"` // a file's size and time
+	Census  string    `json:"census,omitempty"`  // how many files and bytes a folder holds
+	Hash    string    `json:"hash,omitempty"`
+	Stamp   string    `json:"stamp,omitempty"`
+}
+
+func expectOf(info tree.Info) Expect {
+	expect := Expect{Kind: info.Kind, ID: info.ID}
+	if info.ID != "" && info.Kind == tree.File {
+		expect.Version = strconv.FormatInt(info.Size, 10) + "@" + strconv.FormatInt(info.ModTime.UnixNano(), 10)
+	}
+	return expect
+}
+
+func (e Expect) metBy(got Expect) bool {
+	same := func(want, got string) bool { return want == "" || want == got }
+	return same(string(e.Kind), string(got.Kind)) && same(e.ID, got.ID) && same(e.Version, got.Version) &&
+		same(e.Census, got.Census) && same(e.Hash, got.Hash) && same(e.Stamp, got.Stamp)
+}
+
+// Fits reports whether info meets the assumptions that need no reading to check.
+func (e Expect) Fits(info tree.Info) bool {
+	return Expect{Kind: e.Kind, ID: e.ID, Version: e.Version}.metBy(expectOf(info))
+}
+
+// Contents is the measure of the item that a step moves, copies or displaces.
+type Contents struct {
+	Folder bool  `json:"folder,omitempty"`
+	Files  int   `json:"files,omitempty"`
+	Bytes  int64 `json:"bytes,omitempty"`
+	Denied int   `json:"denied,omitempty"` // items not counted or looked into
+}
+
+// A Splice replaces one run of a file's bytes.
+type Splice struct {
+	At   int    `json:"at"`
+	Cut  int    `json:"cut"`
+	With []byte `json:"with"`
+}
+
+func spliceBetween(before, after []byte) Splice {
+	head, tail, most := 0, 0, min(len(before), len(after))
+	for head < most && before[head] == after[head] {
+		head++
+	}
+	for tail < most-head && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	return Splice{At: head, Cut: len(before) - head - tail, With: append([]byte{}, after[head:len(after)-tail]...)}
+}
+
+// Apply returns content with the splice made. The caller has checked by hash
+// that content is what the splice was taken from.
+func (s Splice) Apply(content []byte) []byte {
+	result := make([]byte, 0, len(content)-s.Cut+len(s.With))
+	return append(append(append(result, content[:s.At]...), s.With...), content[s.At+s.Cut:]...)
+}
+
+// Target is the path that the step leaves something at, or takes it from.
+func (s Step) Target() string {
+	if s.To != "" {
+		return s.To
+	}
+	return s.Path
+}
+
+// Creates reports whether the step needs nothing to be at its Target.
+func (s Step) Creates() bool {
+	return s.To != "" || s.Op == CreateFolder || s.Op == Restore || s.Op == Write && s.Expect.Kind == ""
+}
+
+// Replaces reports whether the step puts new content in an existing file's place.
+func (s Step) Replaces() bool {
+	return s.Op == Edit || s.Op == Revert || s.Op == Write && !s.Creates()
+}
+
+// Removes reports whether the step takes its item out of the workspace.
+func (s Step) Removes() bool { return s.Op == Trash || s.Op == RemoveFolder }
+
+// Summary says what the step does in one line, with names escaped and no content.
+func (s Step) Summary() string {
+	verb := string(s.Op)
+	switch {
+	case s.Op == CreateFolder:
+		verb = "create folder"
+	case s.Op == RemoveFolder:
+		verb = "remove empty folder"
+	case s.Op == Write && s.Replaces():
+		verb = "overwrite"
+	}
+	line := verb + " " + text.Escape(s.Path)
+	if s.To != "" {
+		line += " → " + text.Escape(s.To)
+	}
+	return line + s.measure()
+}
+
+func (s Step) measure() string {
+	switch {
+	case s.Op == Write && s.Executable:
+		return fmt.Sprintf(" (%s, executable)", size(int64(len(s.Content))))
+	case s.Op == Write:
+		return fmt.Sprintf(" (%s)", size(int64(len(s.Content))))
+	case !s.Contents.Folder || s.Op == RemoveFolder:
+		return ""
+	}
+	measure := fmt.Sprintf(" (folder: %s, %s", text.Count(s.Contents.Files, "file"), size(s.Contents.Bytes))
+	if s.Contents.Denied > 0 {
+		measure += ", and " + text.Count(s.Contents.Denied, "denied item")
+	}
+	return measure + ")"
+}

@@ -1,0 +1,102 @@
+package plan
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+// A Done is a step that has taken effect.
+type Done struct {
+	Step
+	Stamp string // of what it left at its Target, if it Stamps
+}
+
+// Stamps reports whether the step's result must be stamped as soon as it has
+// run, because nothing in the step says what that result holds.
+func (s Step) Stamps() bool { return s.Op == Copy || s.Op == Restore }
+
+// Reverse returns the step that takes d back. It expects to find what d left,
+// except that a moved item goes back whatever has been done to it since.
+func (d Done) Reverse() Step {
+	back := Step{Number: d.Number, Undoes: d.Number, Path: d.Target(), Keep: d.Keep}
+	switch {
+	case d.Op == Move || d.Op == Rename:
+		back.Op, back.To, back.Expect = d.Op, d.Path, Expect{Kind: d.Expect.Kind}
+	case d.Op == CreateFolder:
+		back.Op, back.Expect = RemoveFolder, Expect{Kind: tree.Folder}
+	case d.Removes():
+		back.Op, back.From, back.Keep = Restore, d.Keep, ""
+	case d.Replaces():
+		back.Op, back.From, back.Keep = Revert, d.Keep, d.From
+		back.Expect, back.Hash = Expect{Kind: tree.File, Hash: d.Hash}, d.Expect.Hash
+		if d.From == "" {
+			back.Keep = d.Keep + ".undone"
+		}
+	case d.Op == Restore:
+		back.Op, back.Keep, back.Expect = Trash, d.From, Expect{Stamp: d.Stamp}
+	default: // a copy, or a new file
+		back.Op, back.Expect = Trash, Expect{Hash: d.Hash, Stamp: d.Stamp}
+		if d.Op == Write {
+			back.Expect.Kind = tree.File
+		}
+	}
+	return back
+}
+
+// Undo drafts the plan that reverses done, last step first. A step that would
+// lose later work is rejected under its own number, and the rest stand.
+func Undo(ctx context.Context, rules Tree, limits Limits, slots string, done []Done) (Draft, error) {
+	limits.Steps = -1 // whatever was allowed to run can be reversed
+	d := newDrafter(ctx, rules, limits, slots)
+	var stuck pathSet // where a step stays in effect
+	for _, step := range slices.Backward(done) {
+		back := step.Reverse()
+		var err error
+		if back.Op != RemoveFolder && stuck.covers(back.Path) {
+			// What is there, if anything, is not what this step left.
+			err = refuse(Changed, "A later step at %q cannot be undone, so this one stays too.", back.Path)
+		} else {
+			if back.Op == Revert {
+				back.Diff = d.revertDiff(back)
+			}
+			err = d.add(back)
+		}
+		if err != nil && back.Creates() {
+			stuck.add(back.Target())
+		} else if err == nil && back.To != "" {
+			stuck.move(back.Path, back.To)
+		}
+		if err := d.report(step.Number, back.Summary, err); err != nil {
+			return Draft{}, err
+		}
+	}
+	return d.Draft, nil
+}
+
+// revertDiff is empty if either side cannot be read, for a reason that check reports.
+func (d *drafter) revertDiff(step Step) string {
+	read := func(src tree.Source, path string) ([]byte, error) {
+		file, err := src.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return io.ReadAll(io.LimitReader(file, d.limits.WriteBytes))
+	}
+	if _, err := d.place(step.Path); err != nil {
+		return ""
+	}
+	now, err := read(d.sim, step.Path)
+	if err != nil {
+		return ""
+	}
+	earlier, err := read(d.rules.Kept(), step.From)
+	if err != nil {
+		return ""
+	}
+	return text.Diff(now, earlier, "")
+}

@@ -1,0 +1,148 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"remit/internal/fault"
+)
+
+// Tolerant is implemented by list items that report their own decoding failure,
+// so that one bad item does not cost the rest.
+type Tolerant interface{ SetMalformed(why string) }
+
+// Decode fills a T from a tool's arguments, by the schema that For gave. Null
+// means absent, and a value that is not a string may come as JSON text.
+func Decode[T any](s *Schema, arguments json.RawMessage) (T, error) {
+	var value T
+	if absent(arguments) {
+		arguments = json.RawMessage("{}")
+	}
+	err := s.decode("the arguments", arguments, reflect.ValueOf(&value).Elem())
+	return value, err
+}
+
+func absent(raw json.RawMessage) bool {
+	raw = bytes.TrimSpace(raw)
+	return len(raw) == 0 || string(raw) == "null"
+}
+
+func invalid(format string, args ...any) error {
+	return fault.New(fault.InvalidArgument, format, args...)
+}
+
+func (s *Schema) mistyped(name string) error {
+	return invalid("%s must be of type %s. Check the tool's schema.", name, s.Type)
+}
+
+func (s *Schema) decode(name string, raw json.RawMessage, into reflect.Value) error {
+	if into.Kind() == reflect.Pointer {
+		into.Set(reflect.New(into.Type().Elem()))
+		into = into.Elem()
+	}
+	var text string
+	if isText := bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil; s.Type == "string" {
+		if !isText {
+			return s.mistyped(name)
+		}
+		into.SetString(text)
+		if s.Enum != nil && !slices.Contains(s.Enum, text) {
+			return invalid("%s cannot be %.100q. Use one of: %s.", name, text, strings.Join(s.Enum, ", "))
+		}
+		return nil
+	} else if isText {
+		raw = json.RawMessage(text)
+	}
+	switch s.Type {
+	case "object":
+		return s.decodeObject(name, raw, into)
+	case "array":
+		return s.decodeList(name, raw, into)
+	case "integer":
+		return s.decodeInteger(name, raw, into)
+	}
+	if absent(raw) || json.Unmarshal(raw, into.Addr().Interface()) != nil {
+		return s.mistyped(name)
+	}
+	return nil
+}
+
+// maxInteger keeps sums of arguments far from overflowing.
+const maxInteger = 1 << 53
+
+func (s *Schema) decodeInteger(name string, raw json.RawMessage, into reflect.Value) error {
+	number, err := strconv.ParseFloat(string(bytes.TrimSpace(raw)), 64)
+	if err != nil || number != math.Trunc(number) {
+		return s.mistyped(name)
+	}
+	n := int(max(-maxInteger, min(number, maxInteger)))
+	if s.min != nil && n < *s.min {
+		return invalid("%s must be at least %d. Leave it out for the default.", name, *s.min)
+	}
+	if s.Max != nil {
+		n = min(n, *s.Max)
+	}
+	into.SetInt(int64(n))
+	return nil
+}
+
+func (s *Schema) decodeList(name string, raw json.RawMessage, into reflect.Value) error {
+	var items []json.RawMessage
+	switch {
+	case json.Unmarshal(raw, &items) != nil:
+		return s.mistyped(name)
+	case s.min != nil && len(items) < *s.min:
+		return invalid("%s is empty. Give at least %d.", name, *s.min)
+	case s.Max != nil && len(items) > *s.Max:
+		return invalid("%s has %d items. Give at most %d in one call.", name, len(items), *s.Max)
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	for i, item := range items {
+		err := s.Items.decode(fmt.Sprintf("%s[%d]", name, i), item, into.Index(i))
+		if tolerant, ok := into.Index(i).Addr().Interface().(Tolerant); ok && err != nil {
+			tolerant.SetMalformed(fault.From(err).Message)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Schema) decodeObject(name string, raw json.RawMessage, into reflect.Value) error {
+	var given map[string]json.RawMessage
+	if json.Unmarshal(raw, &given) != nil {
+		return s.mistyped(name)
+	}
+	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return absent(value) })
+	for key, f := range s.fields {
+		if given[key] == nil && f.Default != nil {
+			given[key] = f.Default
+		}
+	}
+	// All that can be decoded is, so that a tolerant item can still be described.
+	var first error
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		var err error
+		if f, known := s.fields[key]; known {
+			err = f.decode(key, given[key], into.FieldByIndex(f.index))
+		} else {
+			err = invalid("There is no argument %.100q. The valid ones are: %s.", key, strings.Join(s.Order, ", "))
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	for _, key := range s.Required {
+		if given[key] == nil && first == nil {
+			first = invalid("%s is required. Add it and call again.", key)
+		}
+	}
+	return first
+}

@@ -1,0 +1,188 @@
+// Package server is the assistant's side: the MCP transport, and the gate that
+// every call passes. It may not import package approve.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"remit/internal/audit"
+	"remit/internal/change"
+	"remit/internal/fault"
+	"remit/internal/home"
+	"remit/internal/policy"
+	"remit/internal/tools"
+	"remit/internal/workspace"
+)
+
+const (
+	// maxCalls is how many calls run at once. The rest wait, within their deadlines.
+	maxCalls = 16
+	// overrun is how long past its deadline a handler is waited for: time for it
+	// to hand back a partial result, but not for a disk that has stopped answering.
+	overrun = change.Grace + time.Second
+)
+
+// Options says whom a gate serves, and what.
+type Options struct {
+	Actor    audit.Actor
+	Tools    []tools.Tool
+	Toolsets []string           // overrides the configuration's, if set
+	Narrow   policy.Declaration // serves only these workspaces, if any
+	// Unhurried lifts the deadline, for a person who can press Ctrl-C.
+	Unhurried bool
+	Logger    *slog.Logger
+}
+
+// A Gate does what every call needs, once: the pin check, the allow lists, the
+// deadline, the concurrency limit, panic recovery, the size cap and the audit row.
+type Gate struct {
+	home *home.Home
+	Options
+	slots chan struct{}
+}
+
+// NewGate returns a gate to the workspaces of h.
+func NewGate(h *home.Home, options Options) *Gate {
+	return &Gate{h, options, make(chan struct{}, maxCalls)}
+}
+
+// ErrUnknownTool is wrapped by the error for a tool that does not exist.
+var ErrUnknownTool = errors.New("unknown tool")
+
+// Call runs a tool and returns its result as JSON. Whatever happens is on
+// record, and if the record cannot be written no result is returned.
+func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage) ([]byte, error) {
+	end := g.admit(ctx, g.home.Log.Begin(g.Actor, name), arguments)
+	if err := g.close(end.entry, end.err); err != nil {
+		return nil, err
+	}
+	return end.result, nil
+}
+
+// close writes an action's audit row and log line. Neither holds arguments.
+func (g *Gate) close(entry audit.Entry, result error) error {
+	err := g.home.Log.Close(entry, result)
+	outcome, reason := entry.Result(err)
+	attributes := []slog.Attr{slog.String("correlation_id", entry.CorrelationID), slog.String("tool", audit.Scrub(entry.Tool)),
+		slog.String("outcome", string(outcome)), slog.Int64("duration_ms", g.home.Log.Now().Sub(entry.Began).Milliseconds())}
+	level := slog.LevelInfo
+	if reason != "" {
+		attributes = append(attributes, slog.String("reason_code", reason))
+	}
+	if fault.Is(err, fault.Internal) {
+		level, attributes = slog.LevelError, append(attributes, slog.String("error", audit.Scrub(err.Error())))
+	}
+	g.Logger.LogAttrs(context.Background(), level, "call", attributes...)
+	return err
+}
+
+// An ending is how a call ended, with all that it noted for the record.
+type ending struct {
+	entry  audit.Entry
+	result []byte
+	err    error
+}
+
+func (g *Gate) admit(ctx context.Context, entry audit.Entry, arguments json.RawMessage) ending {
+	tool, known := tools.Find(g.Tools, entry.Tool)
+	if !known {
+		return ending{entry: entry, err: errors.Join(fault.New(fault.InvalidArgument, "There is no tool %.100q. Use one from the tool list.", entry.Tool), ErrUnknownTool)}
+	}
+	set, err := g.workspaces()
+	if err == nil && !g.lists(set, tool) {
+		err = unlisted(set, tool)
+	}
+	if err != nil {
+		return ending{entry: entry, err: err}
+	}
+	set.Tool = tool.Name
+	limits := set.Policy.Limits
+	if !g.Unhurried {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limits.CallTimeout)
+		defer cancel()
+	}
+	end := g.await(ctx, entry, func() ending { return g.run(ctx, tool, set, entry, arguments) })
+	if end.err == nil && len(end.result) > limits.MaxOutputBytes {
+		end.err = fault.New(fault.LimitExceeded, "The reply would be over %d bytes (limits.max_output_bytes). Ask for less.", limits.MaxOutputBytes)
+	}
+	return end
+}
+
+// await runs a handler when its turn comes, and gives up on one that overruns.
+func (g *Gate) await(ctx context.Context, entry audit.Entry, handle func() ending) ending {
+	select {
+	case g.slots <- struct{}{}:
+	default:
+		select {
+		case g.slots <- struct{}{}:
+		case <-ctx.Done():
+			return ending{entry: entry, err: fault.New(fault.Timeout, "Too many calls are running. Try again with fewer at once.")}
+		}
+	}
+	ended := make(chan ending, 1)
+	go func() {
+		defer func() { <-g.slots }()
+		ended <- handle()
+	}()
+	select {
+	case end := <-ended:
+		return end
+	case <-ctx.Done():
+	}
+	select {
+	case end := <-ended:
+		return end
+	case <-time.After(overrun):
+		return ending{entry: entry, err: ctx.Err()}
+	}
+}
+
+func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entry audit.Entry, arguments json.RawMessage) (end ending) {
+	end.entry = entry
+	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command}
+	defer call.Close()
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			g.Logger.Error("panic", "correlation_id", entry.CorrelationID, "value", audit.Scrub(fmt.Sprint(panicked)), "stack", string(debug.Stack()))
+			end.err = fault.New(fault.Internal, "%s hit a bug in Remit. Other calls still work; please report the log lines for %s.", tool.Name, entry.CorrelationID)
+		}
+	}()
+	end.result, end.err = tool.Run(ctx, call, arguments)
+	return end
+}
+
+// workspaces returns what this gate serves. Like home.Workspaces, it returns a
+// set along with fault.ConfigChanged.
+func (g *Gate) workspaces() (workspace.Set, error) {
+	set, err := g.home.Workspaces()
+	return g.home.Narrow(set, g.Narrow), err
+}
+
+// lists reports whether a client is offered tool. With no usable policy the
+// tools that read are, so that the model can pass on what is wrong.
+func (g *Gate) lists(set workspace.Set, tool tools.Tool) bool {
+	if set.Policy == nil {
+		return policy.ToolsetOf(tool.Name) == "files"
+	}
+	served := *set.Policy
+	served.Workspaces = set.Served
+	if g.Toolsets != nil {
+		served.Toolsets = g.Toolsets
+	}
+	return served.Lists(served.Toolsets, tool.Name)
+}
+
+func unlisted(set workspace.Set, tool tools.Tool) error {
+	toolset := policy.ToolsetOf(tool.Name)
+	if _, err := set.Find("", toolset == "changes" || tool.Effect != tools.Reads); fault.Is(err, fault.MutationsDisabled) || fault.Is(err, fault.UnknownWorkspace) {
+		return err
+	}
+	return fault.New(fault.ToolNotAllowed, "%s is not offered here. The operator can add %q to `toolsets`.", tool.Name, toolset)
+}

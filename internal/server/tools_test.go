@@ -1,0 +1,131 @@
+package server
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"remit/internal/policy"
+	"remit/internal/schema"
+	"remit/internal/tools"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden schemas and docs/tools.md")
+
+func golden(t *testing.T, path, got string) {
+	t.Helper()
+	if *update {
+		must(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	want, err := os.ReadFile(path)
+	must(t, err)
+	if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
+		t.Errorf("%s has drifted. If that is meant, run `go test ./internal/server -update`.\n%s", path, diff)
+	}
+}
+
+func TestSchemasArePinned(t *testing.T) {
+	for _, tool := range tools.All() {
+		described, err := json.MarshalIndent(Describe(tool), "", "  ")
+		must(t, err)
+		golden(t, filepath.Join("testdata", tool.Name+".json"), string(described)+"\n")
+	}
+	if pinned, _ := filepath.Glob("testdata/*.json"); len(pinned) != len(tools.All()) {
+		t.Errorf("%d schemas are pinned for %d tools: a tool that was released must stay", len(pinned), len(tools.All()))
+	}
+}
+
+func TestToolsSuitEveryClient(t *testing.T) {
+	for _, tool := range tools.All() {
+		if !regexp.MustCompile(`^[a-z_]{1,50}$`).MatchString(tool.Name) || policy.ToolsetOf(tool.Name) == "" {
+			t.Errorf("%q is not a portable name in a toolset", tool.Name)
+		}
+		if n := len(tool.Description); n == 0 || n > 1024 {
+			t.Errorf("%s has a description of %d bytes", tool.Name, n)
+		}
+		described := Describe(tool)
+		if hints := described.Annotations; hints.OpenWorldHint == nil || !hints.ReadOnlyHint && hints.DestructiveHint == nil {
+			t.Errorf("%s leaves an annotation to its alarming default", tool.Name)
+		}
+		encoded, err := json.Marshal(described.InputSchema)
+		must(t, err)
+		portable(t, tool.Name, encoded)
+	}
+}
+
+func portable(t *testing.T, name string, encoded json.RawMessage) {
+	t.Helper()
+	// Any other keyword, such as $ref or anyOf, or a list of types, fails to decode.
+	var s struct {
+		Type, Description string
+		Enum, Required    []string
+		Default, Items    json.RawMessage
+		Properties        map[string]json.RawMessage
+	}
+	decoder := json.NewDecoder(strings.NewReader(string(encoded)))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&s); err != nil || !slices.Contains([]string{"object", "array", "string", "integer", "number", "boolean"}, s.Type) {
+		t.Fatalf("%s is not portable (%v): %s", name, err, encoded)
+	}
+	if s.Type == "array" {
+		portable(t, name+"[]", s.Items)
+	}
+	for key, property := range s.Properties {
+		portable(t, name+"."+key, property)
+	}
+	for _, key := range s.Required {
+		if s.Properties[key] == nil {
+			t.Errorf("%s requires %s, which it does not have", name, key)
+		}
+	}
+}
+
+func TestReferenceIsCurrent(t *testing.T) {
+	var page strings.Builder
+	page.WriteString("# Tools\n\nGenerated from the declarations by `go test ./internal/server -update`. " +
+		"[Working with the tools](using-tools.md) has the results, errors and conventions.\n")
+	for _, tool := range tools.All() {
+		effect := map[tools.Effect]string{tools.Reads: "Only reads", tools.Proposes: "Stores a plan", tools.Applies: "Changes files"}[tool.Effect]
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n\nToolset `%s`. %s.\n", tool.Name, strings.ReplaceAll(tool.Description, "*", `\*`), policy.ToolsetOf(tool.Name), effect)
+		if len(tool.Schema.Order) > 0 {
+			page.WriteString("\n| Argument | Type | Notes |\n|---|---|---|\n")
+			arguments(&page, "", tool.Schema)
+		}
+	}
+	golden(t, "../../docs/tools.md", page.String())
+}
+
+func arguments(page *strings.Builder, prefix string, object *schema.Schema) {
+	for _, name := range object.Order {
+		s := object.Properties[name]
+		var notes []string
+		note := func(holds bool, text string) {
+			if holds {
+				notes = append(notes, text+".")
+			}
+		}
+		note(slices.Contains(object.Required, name), "Required")
+		note(s.Description != "", s.Description)
+		note(s.Enum != nil, "One of `"+strings.Join(s.Enum, "`, `")+"`")
+		note(s.Default != nil, "Default `"+string(s.Default)+"`")
+		if s.Max != nil {
+			note(true, fmt.Sprint("At most ", *s.Max))
+		}
+		kind := s.Type
+		if s.Items != nil {
+			kind += " of " + s.Items.Type
+		}
+		fmt.Fprintf(page, "| `%s%s` | %s | %s |\n", prefix, name, kind, strings.Join(notes, " "))
+		if s.Items != nil {
+			arguments(page, prefix+name+"[].", s.Items)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package store
+
+// State is how far one step has got.
+type State string
+
+// The states. Started and Reverting are intents: after a crash, only the
+// workspace can tell whether such a step took effect.
+const (
+	NotBegun  State = ""
+	Started   State = "started"
+	Done      State = "done"
+	Reverting State = "reverting"
+	Reversed  State = "reversed"
+)
+
+// A Mark is one step's entry in the journal.
+type Mark struct {
+	Number int
+	State  State
+	Stamp  string
+	// Untidy is the intent that was cut short, until what it left is cleared.
+	Untidy State
+}
+
+// Journal returns the marks of a proposal's steps, by number.
+func (r Reader) Journal(id string) (map[int]Mark, error) {
+	marks := map[int]Mark{}
+	scan := func(row scanner) (m Mark, err error) {
+		err = row.Scan(&m.Number, &m.State, &m.Stamp, &m.Untidy)
+		return m, err
+	}
+	for mark, err := range each(r, scan, "SELECT number, state, stamp, untidy FROM journal WHERE proposal_id = ?", id) {
+		if err != nil {
+			return nil, err
+		}
+		marks[mark.Number] = mark
+	}
+	return marks, nil
+}
+
+// InEffect counts a proposal's steps that are done.
+func (r Reader) InEffect(id string) (int, error) {
+	return scanOne[int](r.row("SELECT count(*) FROM journal WHERE proposal_id = ? AND state = 'done'", id))
+}
+
+// Mark sets the state of some of a proposal's steps.
+func (tx Tx) Mark(id string, numbers []int, state State) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	_, err := tx.exec(`INSERT INTO journal (proposal_id, number, state) SELECT ?, value, ? FROM json_each(?) WHERE true
+		ON CONFLICT DO UPDATE SET state = excluded.state`, id, state, asJSON(numbers))
+	return err
+}
+
+// Stamp records what a marked step left behind.
+func (tx Tx) Stamp(id string, number int, stamp string) error {
+	_, err := tx.exec("UPDATE journal SET stamp = ? WHERE proposal_id = ? AND number = ?", stamp, id, number)
+	return err
+}
+
+// UndoneBy returns the numbers of the steps that some of an undo's steps reverse.
+func (r Reader) UndoneBy(id string, numbers []int) ([]int, error) {
+	return all(r, scanOne[int], "SELECT undoes FROM steps WHERE proposal_id = ? AND number IN (SELECT value FROM json_each(?)) AND undoes > 0",
+		id, asJSON(numbers))
+}
+
+// SetUntidy sets the Untidy of some marked steps.
+func (tx Tx) SetUntidy(id string, numbers []int, intent State) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	_, err := tx.exec("UPDATE journal SET untidy = ? WHERE proposal_id = ? AND number IN (SELECT value FROM json_each(?))", intent, id, asJSON(numbers))
+	return err
+}
+
+// Untidy returns the proposals under a lock that have leftovers to clear.
+func (r Reader) Untidy(lockName string) ([]Proposal, error) {
+	return all(r, scanProposal, selectProposals+"WHERE id IN (SELECT proposal_id FROM journal WHERE untidy <> '') AND lock_name = ?", lockName)
+}
+
+// InDoubt returns the proposals under a lock whose runs are unaccounted for:
+// still marked as applying, or interrupted with intents that nobody has settled.
+func (r Reader) InDoubt(lockName string) ([]Proposal, error) {
+	return all(r, scanProposal, selectProposals+`WHERE status IN ('applying', 'interrupted') AND lock_name = ? AND (status = 'applying'
+		OR EXISTS (SELECT 1 FROM journal WHERE proposal_id = proposals.id AND state IN ('started', 'reverting')))`, lockName)
+}

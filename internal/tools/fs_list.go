@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"remit/internal/tree"
+	"remit/internal/workspace"
+)
+
+type listArgs struct {
+	where
+	Path   string `json:"path"`
+	Limit  int    `json:"limit" default:"200" min:"1" max:"100000"`
+	Offset int    `json:"offset" min:"0"`
+}
+
+type listResult struct {
+	Path         string      `json:"path"`
+	Entries      []listEntry `json:"entries"`
+	TotalEntries int         `json:"totalEntries"`
+	paging
+}
+
+type listEntry struct {
+	Name    string    `json:"name"`
+	RelPath string    `json:"relPath"`
+	Type    tree.Kind `json:"type"`
+	Size    *int64    `json:"size,omitempty"`
+	Mtime   string    `json:"mtime,omitempty"`
+	Denied  string    `json:"denied,omitempty"`
+}
+
+func fsList() Tool {
+	return declare(Tool{
+		Name:        "fs_list",
+		Description: "List one folder by name, with sizes and times. To look through subfolders, use fs_search_files.",
+	}, func(_ context.Context, call *Call, args listArgs) (listResult, error) {
+		w, err := call.open(args.where, args.Path, false)
+		if err != nil {
+			return listResult{}, err
+		}
+		listing, err := w.List(args.Path, args.Offset, min(args.Limit, w.Limits.PageBytes/len(`{"name":"a","relPath":"a","type":"file"}`)+1))
+		entries := each(listing.Entries, entryOf)
+		return fit(w.Limits.PageBytes, len(entries), func(n int) listResult {
+			return listResult{listing.Path, entries[:n], listing.Total, pageOf(args.Offset, n, listing.Total)}
+		}), err
+	})
+}
+
+func entryOf(listed workspace.Listed) listEntry {
+	entry := listEntry{Name: tree.Name(listed.Path), RelPath: listed.Path, Type: listed.Info.Kind, Denied: listed.Denied}
+	if !listed.Info.ModTime.IsZero() {
+		entry.Mtime = timestamp(listed.Info.ModTime)
+		if listed.Info.Kind == tree.File {
+			entry.Size = &listed.Info.Size
+		}
+	}
+	return entry
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

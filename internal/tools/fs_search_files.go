@@ -1,0 +1,68 @@
+package tools
+
+import (
+	"context"
+
+	"remit/internal/fault"
+	"remit/internal/search"
+	"remit/internal/text"
+	"remit/internal/workspace"
+)
+
+type searchFilesArgs struct {
+	where
+	Pattern        string `json:"pattern" required:"true"`
+	Path           string `json:"path"`
+	Limit          int    `json:"limit" default:"200" min:"1" max:"100000"`
+	Offset         int    `json:"offset" min:"0"`
+	IncludeIgnored bool   `json:"includeIgnored"`
+}
+
+type searchFilesResult struct {
+	Matches      []fileMatch `json:"matches"`
+	TotalMatched int         `json:"totalMatched"`
+	searchEnd
+}
+
+type fileMatch struct {
+	Path string `json:"path"`
+}
+
+func fsSearchFiles() Tool {
+	return declare(Tool{
+		Name:        "fs_search_files",
+		Description: "Find files at any depth by part of a name or a glob (*.{pdf,docx}, src/**/*.go), in any case. Skips what .gitignore ignores.",
+	}, func(ctx context.Context, call *Call, args searchFilesArgs) (searchFilesResult, error) {
+		w, err := call.open(args.where, args.Path, false)
+		if err != nil {
+			return searchFilesResult{}, err
+		}
+		if args.Pattern == "" {
+			return searchFilesResult{}, fault.New(fault.InvalidArgument, `pattern is empty. Use "*" for every file.`)
+		}
+		found, err := search.Names(ctx, w, workspace.Scope{Path: args.Path, IncludeIgnored: args.IncludeIgnored}, args.Pattern,
+			search.Page{Offset: args.Offset, Limit: args.Limit})
+		matches := each(found.Items, func(path string) fileMatch { return fileMatch{path} })
+		return fit(w.Limits.PageBytes, len(matches), func(n int) searchFilesResult {
+			return searchFilesResult{matches[:n], found.Total, endOf(found, args.Offset, n)}
+		}), err
+	})
+}
+
+// searchEnd says how complete a search's reply is.
+type searchEnd struct {
+	paging
+	TimedOut bool   `json:"timedOut"`
+	Skipped  int    `json:"skipped,omitempty"`
+	Note     string `json:"note,omitempty"`
+}
+
+func endOf[T any](found search.Found[T], offset, shown int) searchEnd {
+	var note remarks
+	note.addIf(found.TimedOut, "Time ran out, so this is partial. Search a smaller path.")
+	note.addIf(found.Skipped > 0, text.Count(found.Skipped, "item")+" could not be read.")
+	note.addIf(found.TooLarge > 0, "Passed over "+text.Count(found.TooLarge, "file")+" larger than limits.max_file_size_bytes.")
+	end := searchEnd{pageOf(offset, shown, found.Total), found.TimedOut, found.Skipped, note.String()}
+	end.Truncated = end.Truncated || found.TimedOut
+	return end
+}

@@ -1,0 +1,65 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"sort"
+	"strings"
+)
+
+// Encode returns a result as the compact JSON that a client receives.
+func Encode[T any](result T) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(result)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+func encodedSize[T any](result T) int {
+	encoded, _ := Encode(result) // a result that cannot be encoded fails when it is returned
+	return len(encoded)
+}
+
+// fit returns the result for as many of n units as fit in budget bytes. It takes
+// one even if that does not fit, so that paging always gets somewhere.
+func fit[T any](budget, n int, result func(n int) T) T {
+	if whole := result(n); n <= 1 || encodedSize(whole) <= budget {
+		return whole
+	}
+	return result(max(1, sort.Search(min(n, budget), func(n int) bool { return encodedSize(result(n)) > budget })-1))
+}
+
+// paging says whether there is more than a reply shows, and where it starts.
+type paging struct {
+	Shown      int  `json:"shown"`
+	Truncated  bool `json:"truncated"`
+	NextOffset int  `json:"nextOffset,omitempty"`
+}
+
+func pageOf(offset, shown, total int) paging {
+	if offset+shown >= total {
+		return paging{Shown: shown}
+	}
+	return paging{shown, true, offset + shown}
+}
+
+// each converts a list, and returns an empty one rather than nil.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// remarks is a reply's note, gathered a sentence at a time.
+type remarks []string
+
+func (r *remarks) addIf(holds bool, sentence string) {
+	if holds {
+		*r = append(*r, sentence)
+	}
+}
+
+func (r remarks) String() string { return strings.Join(r, " ") }

@@ -1,0 +1,43 @@
+package tools
+
+import (
+	"context"
+
+	"remit/internal/change"
+	"remit/internal/fault"
+	"remit/internal/plan"
+)
+
+type proposeArgs struct {
+	where
+	Ops            []plan.Operation `json:"ops" required:"true" min:"1"`
+	Note           string           `json:"note" doc:"Why, for the person"`
+	IdempotencyKey string           `json:"idempotency_key"`
+}
+
+// maxNote bounds the free text that is stored with a proposal.
+const maxNote = 4096
+
+func proposeOperations() Tool {
+	return declare(Tool{
+		Name: "propose_operations",
+		Description: "Plan file changes, all in one call; nothing changes until apply_proposal. Operations run in order and missing folders are made: " +
+			"create_folder(path), move or copy(path, to: a new path, or a folder ending in /), rename(path, new_name), " +
+			"move_matching(glob, to: a folder that may hold {year} {month} {ext}, path, recursive), " +
+			"write(path, content, overwrite, executable), edit(path, old_text: literal and unique unless all, new_text), trash(path).",
+		Effect: Proposes,
+	}, func(ctx context.Context, call *Call, args proposeArgs) (Proposal, error) {
+		w, err := call.open(args.where, "", true)
+		if err != nil {
+			return Proposal{}, err
+		}
+		if max(len(args.Note), len(args.IdempotencyKey)) > maxNote {
+			return Proposal{}, fault.New(fault.InvalidArgument, "note and idempotency_key take at most %d bytes each. Shorten them.", maxNote)
+		}
+		p, err := call.Changes.Propose(ctx, w, change.Request{Kind: change.KindOperations, Ops: args.Ops, Note: args.Note, IdempotencyKey: args.IdempotencyKey})
+		if err != nil {
+			return Proposal{}, err
+		}
+		return call.proposal(p, 0, 0)
+	})
+}

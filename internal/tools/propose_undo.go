@@ -1,0 +1,22 @@
+package tools
+
+import "context"
+
+// which is the argument of every tool that acts on a proposal.
+type which struct {
+	ProposalID string `json:"proposal_id" required:"true"`
+}
+
+func proposeUndo() Tool {
+	return declare(Tool{
+		Name:        "propose_undo",
+		Description: "Plan the reversal of an applied or interrupted proposal. It is approved and applied like any other.",
+		Effect:      Proposes,
+	}, func(ctx context.Context, call *Call, args which) (Proposal, error) {
+		p, err := call.Changes.ProposeUndo(ctx, args.ProposalID)
+		if err != nil {
+			return Proposal{}, err
+		}
+		return call.proposal(p, 0, 0)
+	})
+}

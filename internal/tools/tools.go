@@ -1,0 +1,106 @@
+// Package tools declares each tool once: its name, description, annotations,
+// arguments and handler. Schemas, `remit call` and the tool reference all come
+// from these declarations. A handler is given governed workspaces, never a host
+// path, and cannot approve anything.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"remit/internal/audit"
+	"remit/internal/change"
+	"remit/internal/policy"
+	"remit/internal/schema"
+	"remit/internal/workspace"
+)
+
+// All returns every tool, in the order of the reference.
+var All = sync.OnceValue(func() []Tool {
+	return []Tool{
+		workspaceRoots(), fsList(), fsStat(), fsRead(), fsReadMany(), fsSearchFiles(), fsSearchContent(),
+		proposeOperations(), proposeUndo(), getProposal(), applyProposal(),
+	}
+})
+
+// Find returns the tool called name from among all.
+func Find(all []Tool, name string) (Tool, bool) {
+	if i := slices.IndexFunc(all, func(tool Tool) bool { return tool.Name == name }); i >= 0 {
+		return all[i], true
+	}
+	return Tool{}, false
+}
+
+// Effect is what calling a tool can do, from which its annotations follow.
+type Effect int
+
+// The effects.
+const (
+	Reads    Effect = iota
+	Proposes        // stores a plan, and changes no workspace
+	Applies         // changes a workspace
+)
+
+// A Tool is one thing that an assistant can call.
+type Tool struct {
+	Name        string
+	Description string
+	Effect      Effect
+	Schema      *schema.Schema
+	// Run decodes the arguments, and returns the result as compact JSON.
+	Run func(ctx context.Context, call *Call, arguments json.RawMessage) ([]byte, error)
+}
+
+func declare[Args, Result any](tool Tool, handle func(context.Context, *Call, Args) (Result, error)) Tool {
+	tool.Schema = schema.For[Args]()
+	tool.Run = func(ctx context.Context, call *Call, arguments json.RawMessage) ([]byte, error) {
+		args, err := schema.Decode[Args](tool.Schema, arguments)
+		if err != nil {
+			return nil, err
+		}
+		result, err := handle(ctx, call, args)
+		if err != nil {
+			return nil, err
+		}
+		return Encode(result)
+	}
+	return tool
+}
+
+// A Call is all that a handler may use.
+type Call struct {
+	Workspaces workspace.Set
+	Changes    change.Caller
+	Entry      *audit.Entry
+	// Command returns a remit command line that a person can paste.
+	Command func(args ...string) string
+
+	opened []*workspace.Workspace
+}
+
+// Close closes the workspaces that the handler opened.
+func (c *Call) Close() {
+	for _, w := range c.opened {
+		w.Close()
+	}
+}
+
+// where is the argument of every tool that acts on a folder.
+type where struct {
+	Workspace string `json:"workspace"`
+}
+
+// open opens a workspace until the call ends, and notes what the call is about.
+func (c *Call) open(in where, target string, write bool) (*workspace.Workspace, error) {
+	c.Entry.Workspace, c.Entry.Target = in.Workspace, target
+	w, err := c.Workspaces.Open(in.Workspace, write)
+	if err != nil {
+		return nil, err
+	}
+	c.Entry.Workspace, c.opened = w.ID, append(c.opened, w)
+	return w, nil
+}
+
+func (c *Call) limits() policy.Limits { return c.Workspaces.Policy.Limits }

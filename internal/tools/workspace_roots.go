@@ -1,0 +1,60 @@
+package tools
+
+import (
+	"context"
+
+	"remit/internal/fault"
+	"remit/internal/policy"
+	"remit/internal/store"
+)
+
+type rootsResult struct {
+	Workspaces []root `json:"workspaces"`
+}
+
+type root struct {
+	ID          string        `json:"id"`
+	Kind        policy.Kind   `json:"kind"`
+	Description string        `json:"description,omitempty"`
+	Available   bool          `json:"available"`
+	Writes      policy.Writes `json:"writes"`
+	Tasks       []string      `json:"tasks"`
+	Interrupted []string      `json:"interrupted,omitempty"`
+	Note        string        `json:"note,omitempty"`
+}
+
+func workspaceRoots() Tool {
+	return declare(Tool{
+		Name:        "workspace_roots",
+		Description: "List the workspaces you can reach and whether each takes changes. With several, pass an id as `workspace` to other tools.",
+	}, func(_ context.Context, call *Call, _ struct{}) (rootsResult, error) {
+		interrupted, err := call.Changes.List(store.Interrupted)
+		if err != nil {
+			return rootsResult{}, err
+		}
+		roots := each(call.Workspaces.Served, func(declared policy.Workspace) root { return call.root(declared, interrupted) })
+		for _, asked := range call.Workspaces.Undeclared {
+			roots = append(roots, root{ID: asked.ID, Kind: asked.Kind, Writes: policy.WritesOff, Tasks: []string{}, Note: asked.Note})
+		}
+		return rootsResult{roots}, nil
+	})
+}
+
+func (c *Call) root(declared policy.Workspace, interrupted []store.Proposal) root {
+	r := root{ID: declared.ID, Kind: declared.Kind, Description: declared.Description, Writes: declared.Writes, Tasks: append([]string{}, declared.Tasks...)}
+	for _, p := range interrupted {
+		if p.Workspace == declared.ID {
+			r.Interrupted = append(r.Interrupted, p.ID)
+		}
+	}
+	var note remarks
+	if err := c.Workspaces.Check(declared.ID); err != nil {
+		note = append(note, fault.From(err).Message)
+	} else {
+		r.Available = true
+	}
+	note.addIf(r.Available && r.Writes == policy.WritesOff, "Read-only. To allow changes, a person sets `writes: review` in config.yaml and runs `remit trust`.")
+	note.addIf(len(r.Interrupted) > 0, "An interrupted plan can be finished with `remit apply ID` or reversed with `remit undo ID`.")
+	r.Note = note.String()
+	return r
+}

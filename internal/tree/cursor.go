@@ -1,0 +1,88 @@
+package tree
+
+import "strings"
+
+// A Cursor is the Source of a real tree. It holds open the folders along the
+// last path that it reached, so what was looked at through it is what is then
+// opened, and neighbouring paths are cheap. It is not safe for concurrent use.
+type Cursor struct {
+	root  Dir
+	names []string
+	dirs  []Dir
+}
+
+// NewCursor returns a cursor over root, which stays the caller's to close.
+func NewCursor(root Dir) *Cursor { return &Cursor{root: root} }
+
+// Folder returns the open folder at path. It is valid until the next call.
+func (c *Cursor) Folder(path string) (Dir, error) {
+	dir := c.root
+	if path == Root {
+		return dir, nil
+	}
+	depth := 0
+	for name := range strings.SplitSeq(path, "/") {
+		if depth == len(c.names) || c.names[depth] != name {
+			c.release(depth)
+			next, err := dir.Enter(name)
+			if err != nil {
+				return nil, err
+			}
+			c.names, c.dirs = append(c.names, name), append(c.dirs, next)
+		}
+		dir = c.dirs[depth]
+		depth++
+	}
+	return dir, nil
+}
+
+// Release closes the folders that the cursor holds. It stays usable.
+func (c *Cursor) Release() { c.release(0) }
+
+func (c *Cursor) release(depth int) {
+	for _, dir := range c.dirs[depth:] {
+		_ = dir.Close() // nothing was written through it
+	}
+	c.names, c.dirs = c.names[:depth], c.dirs[:depth]
+}
+
+// Stat implements Source.
+func (c *Cursor) Stat(path string) (Info, error) { return inParent(c, path, Dir.Stat) }
+
+// Readlink implements Source.
+func (c *Cursor) Readlink(path string) (string, error) { return inParent(c, path, Dir.Readlink) }
+
+// Open implements Source.
+func (c *Cursor) Open(path string) (Reader, error) { return inParent(c, path, Dir.Open) }
+
+func inParent[T any](c *Cursor, path string, method func(Dir, string) (T, error)) (T, error) {
+	folder, name := Split(path)
+	dir, err := c.Folder(folder)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return method(dir, name)
+}
+
+// List implements Source.
+func (c *Cursor) List(path string) ([]Entry, error) {
+	dir, err := c.Folder(path)
+	if err != nil {
+		return nil, err
+	}
+	return dir.List()
+}
+
+// Equivalents implements Source.
+func (c *Cursor) Equivalents(folder, name string) ([]string, error) {
+	entries, err := c.List(folder)
+	spelling := Spelling(name)
+	var names []string
+	for _, entry := range entries {
+		if Spelling(entry.Name) == spelling {
+			names = append(names, entry.Name)
+		}
+	}
+	return names, err
+}

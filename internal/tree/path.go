@@ -1,0 +1,84 @@
+package tree
+
+import (
+	"runtime"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"remit/internal/glob"
+)
+
+// Root is the path of a tree's root.
+const Root = "."
+
+// Join returns the path of name in folder. Unlike path.Join it cleans nothing.
+func Join(folder, name string) string {
+	if folder == Root {
+		return name
+	}
+	return folder + "/" + name
+}
+
+// Split is the reverse of Join.
+func Split(path string) (folder, name string) {
+	if i := strings.LastIndexByte(path, '/'); i >= 0 {
+		return path[:i], path[i+1:]
+	}
+	return Root, path
+}
+
+// Parent returns the folder that holds path.
+func Parent(path string) string {
+	folder, _ := Split(path)
+	return folder
+}
+
+// Name returns the last element of path.
+func Name(path string) string {
+	_, name := Split(path)
+	return name
+}
+
+// Elements returns the names along path, and none for the root.
+func Elements(path string) []string {
+	if path == Root {
+		return nil
+	}
+	return strings.Split(path, "/")
+}
+
+// Within returns path relative to folder, if it is that folder or lies in it.
+func Within(folder, path string) (string, bool) {
+	switch {
+	case folder == Root:
+		return path, true
+	case path == folder:
+		return Root, true
+	case len(path) > len(folder) && path[len(folder)] == '/' && path[:len(folder)] == folder:
+		return path[len(folder)+1:], true
+	}
+	return "", false
+}
+
+// FoldsCase is whether this system's usual file systems ignore letter case.
+const FoldsCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+
+// Spelling returns a key shared by names that look the same to whoever types
+// them: across Unicode normal forms, no-break spaces, bytes that are not UTF-8
+// (which a client sees as U+FFFD), and letter case where the system ignores it.
+func Spelling(name string) string {
+	if FoldsCase {
+		name = glob.Fold(name)
+	}
+	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return name
+	}
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if r == '\u00a0' || r == '\u202f' || r == '\u2007' {
+			return ' '
+		}
+		return r
+	}, name))
+}

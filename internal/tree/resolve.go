@@ -1,0 +1,182 @@
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+)
+
+// maxLinks is how many links one path may lead through, as on Linux.
+const maxLinks = 40
+
+// A Boundary decides where a path may lead.
+type Boundary interface {
+	// Locate checks a path as text and returns it clean and relative to the
+	// root. An absolute path, or one that climbs, is accepted if it ends inside.
+	Locate(path string) (string, error)
+	// Admit judges one item whose ancestors have been admitted.
+	Admit(path string, folder bool) error
+}
+
+// A Place is where a path leads.
+type Place struct {
+	Asked    string // the path as it was given, made clean and relative
+	Path     string // the same place by way of no link, spelled as it is stored
+	Info     Info   // zero if nothing is there
+	Missing  int    // how many of Path's last elements do not exist
+	ViaLink  bool
+	Dangling bool // a link's own target is what is missing
+}
+
+// Follow says whether Resolve follows a link that is the last element.
+type Follow bool
+
+// The two ways to treat a final link.
+const (
+	FollowLink Follow = true
+	KeepLink   Follow = false
+)
+
+// Resolve follows path through src one element at a time, reading links itself
+// so that the boundary judges every item on the way. That nothing is at the end
+// is not an error.
+func Resolve(src Source, boundary Boundary, path string, follow Follow) (Place, error) {
+	asked, err := boundary.Locate(path)
+	if err != nil {
+		return Place{}, err
+	}
+	r := resolver{src: src, boundary: boundary, rest: Elements(asked), Place: Place{Asked: asked, Path: Root}}
+	r.given = len(r.rest)
+	for len(r.rest) > 0 && err == nil {
+		err = r.step(follow)
+	}
+	if err == nil && r.Missing == 0 && r.Info.Kind == "" {
+		r.Info, err = src.Stat(r.Path)
+	}
+	if err == nil && r.ViaLink {
+		err = AdmitAll(boundary, asked, r.Info.Kind.Enterable())
+	}
+	return r.Place, err
+}
+
+// AdmitAll judges path and each folder above it.
+func AdmitAll(boundary Boundary, path string, folder bool) error {
+	if path == Root {
+		return nil
+	}
+	if err := AdmitAll(boundary, Parent(path), true); err != nil {
+		return err
+	}
+	return boundary.Admit(path, folder)
+}
+
+type resolver struct {
+	Place
+	src      Source
+	boundary Boundary
+	rest     []string // the elements still to go
+	given    int      // how many at the end of rest are the caller's, not a link's
+	links    int
+}
+
+func (r *resolver) step(follow Follow) error {
+	name, fromLink := r.rest[0], len(r.rest) > r.given
+	r.rest = r.rest[1:]
+	r.given = min(r.given, len(r.rest))
+	last := len(r.rest) == 0
+	if name == ".." {
+		return r.climb()
+	}
+
+	path, info, lookupErr := r.lookup(name)
+	if err := r.boundary.Admit(path, !last || info.Kind.Enterable()); err != nil {
+		return err
+	}
+	switch {
+	case errors.Is(lookupErr, fs.ErrNotExist):
+		r.Missing++
+		r.Dangling = r.Dangling || fromLink
+	case lookupErr != nil:
+		return lookupErr
+	case info.Kind == Link && (!last || follow == FollowLink):
+		return r.followLink(path)
+	case info.Kind != Folder && !last:
+		return &fs.PathError{Op: "enter", Path: path, Err: ErrWrongKind}
+	}
+	r.Path, r.Info = path, info
+	return nil
+}
+
+// lookup finds name in the current folder, exactly or by its one equivalent.
+func (r *resolver) lookup(name string) (string, Info, error) {
+	path := Join(r.Path, name)
+	if r.Missing > 0 {
+		return path, Info{}, fs.ErrNotExist
+	}
+	info, err := r.src.Stat(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return path, info, err
+	}
+	names, err := r.src.Equivalents(r.Path, name)
+	switch {
+	case err != nil:
+		return path, Info{}, err
+	case len(names) == 0:
+		return path, Info{}, fs.ErrNotExist
+	case len(names) > 1:
+		slices.Sort(names)
+		return path, Info{}, fault.New(fault.InvalidArgument,
+			"%q could mean any of %+q, which differ only in their Unicode form. Give one exactly.", path, names)
+	}
+	path = Join(r.Path, names[0])
+	info, err = r.src.Stat(path)
+	return path, info, err
+}
+
+func (r *resolver) followLink(path string) error {
+	r.ViaLink = true
+	if r.links++; r.links > maxLinks {
+		return fault.New(fault.InvalidArgument, "%q leads through a loop of links. Use the real path.", r.Asked)
+	}
+	target, err := r.src.Readlink(path)
+	if err != nil {
+		return err
+	}
+	if filepath.IsAbs(target) || strings.HasPrefix(filepath.ToSlash(target), "/") {
+		return r.restart(target)
+	}
+	elements := slices.DeleteFunc(strings.Split(filepath.ToSlash(target), "/"),
+		func(name string) bool { return name == "" || name == "." })
+	r.rest, r.Info = append(elements, r.rest...), Info{}
+	return nil
+}
+
+// climb takes a ".." from a link's target.
+func (r *resolver) climb() error {
+	if r.Path == Root {
+		inLink := len(r.rest) - r.given
+		target := strings.Join(append([]string{".."}, r.rest[:inLink]...), "/")
+		r.rest = r.rest[inLink:]
+		return r.restart(target)
+	}
+	if r.Missing > 0 {
+		return fs.ErrNotExist
+	}
+	r.Path, r.Info = Parent(r.Path), Info{}
+	return nil
+}
+
+// restart goes on from the root with a target that named its way from outside.
+func (r *resolver) restart(target string) error {
+	inside, err := r.boundary.Locate(target)
+	if err != nil {
+		return fault.New(fault.OutsideWorkspace,
+			"%q leads through a link to somewhere outside the workspace. Only what is inside can be reached.", r.Asked)
+	}
+	r.Path, r.Info, r.rest = Root, Info{}, append(Elements(inside), r.rest...)
+	return nil
+}

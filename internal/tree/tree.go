@@ -1,0 +1,101 @@
+// Package tree is the vocabulary of a tree of files: what an item is, how a
+// backend lends its folders, and how a path finds its item. It knows no rules
+// and no particular backend.
+//
+// Paths are relative to a root and use "/". The root itself is ".".
+package tree
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+)
+
+// Kind is what sort of item a name refers to.
+type Kind string
+
+// The kinds. Other is a pipe, socket or device, which is never opened.
+const (
+	File   Kind = "file"
+	Folder Kind = "directory"
+	Link   Kind = "symlink"
+	Other  Kind = "other"
+)
+
+// Enterable reports whether a path can lead through an item of this kind.
+func (k Kind) Enterable() bool { return k == Folder || k == Link }
+
+// An Entry is a name in a folder.
+type Entry struct {
+	Name string
+	Kind Kind
+}
+
+// Info describes an item itself, never what a link points to.
+type Info struct {
+	Kind    Kind
+	Size    int64
+	ModTime time.Time
+	Mode    fs.FileMode // permission, setuid, setgid and sticky bits
+	ID      string      // stays the same when the item is moved or renamed
+	Volume  uint64      // IDs are unique, and moves possible, within one volume
+}
+
+// Executable reports whether the item is a file that someone may run.
+func (i Info) Executable() bool { return i.Kind == File && i.Mode&0o111 != 0 }
+
+// ErrWrongKind means that an item is not the file or folder that a call needs.
+var ErrWrongKind = errors.New("not the kind of item that was expected")
+
+// A Dir is an open folder. Every name is a single element, and no method
+// follows a link, so a Dir reaches only what lies directly in it. Failures wrap
+// fs.ErrNotExist, fs.ErrPermission or ErrWrongKind where one fits. All methods
+// are safe to repeat, and all but List are safe for concurrent use.
+type Dir interface {
+	// List returns the entries in no particular order.
+	List() ([]Entry, error)
+	// Stat describes an entry, or the folder itself for ".".
+	Stat(name string) (Info, error)
+	// Readlink returns a link's target as it is stored.
+	Readlink(name string) (string, error)
+	// Enter opens a folder.
+	Enter(name string) (Dir, error)
+	// Open opens a regular file. It never blocks on anything else.
+	Open(name string) (Reader, error)
+	Close() error
+}
+
+// A Reader is an open regular file.
+type Reader interface {
+	io.ReadSeekCloser
+	io.ReaderAt
+	// Info describes the file as it was when opened.
+	Info() Info
+}
+
+// A Source is a tree addressed by paths that lead through no link. A link
+// where a folder should be is ErrWrongKind.
+type Source interface {
+	Stat(path string) (Info, error)
+	List(path string) ([]Entry, error)
+	Readlink(path string) (string, error)
+	Open(path string) (Reader, error)
+	// Equivalents returns the names in folder that share name's Spelling.
+	Equivalents(folder, name string) ([]string, error)
+}
+
+// ReadFile returns the whole of a file, or ErrTooLarge past limit bytes.
+func ReadFile(file Reader, limit int64) ([]byte, error) {
+	if file.Info().Size > limit {
+		return nil, ErrTooLarge
+	}
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(content)) > limit {
+		return nil, ErrTooLarge
+	}
+	return content, err
+}
+
+// ErrTooLarge means that a file is past the limit given to ReadFile.
+var ErrTooLarge = errors.New("the file is too large")

@@ -1,0 +1,49 @@
+// Package workspace is the governed view of a tree. Everything above it reaches
+// files only through a Workspace, which applies the policy to every path. It
+// also declares the interfaces that backends implement, and knows none of them.
+package workspace
+
+import (
+	"errors"
+
+	"remit/internal/plan"
+	"remit/internal/tree"
+)
+
+// A Backend stores one workspace's items. It applies no rules. It is opened
+// for one call or one run, and is not safe for concurrent use.
+type Backend interface {
+	// Root is the open root, which lives until Close.
+	Root() tree.Dir
+	// Kept is what steps have displaced, by slot.
+	Kept() tree.Source
+	// Room is how many more bytes can be kept.
+	Room() int64
+	// CheckName returns fault.InvalidArgument if no new item can have this name.
+	CheckName(name string) error
+	Writer
+	Close() error
+}
+
+// A Writer makes steps real. Only the executor holds one.
+type Writer interface {
+	// Do makes one validated step, and never replaces anything that it has not
+	// first kept. After a failure or a crash the step may or may not have taken
+	// effect, and must not be repeated before Ran and Tidy.
+	Do(step plan.Step) error
+	// Ran tells from what is really there whether a step that was begun took
+	// effect. It changes nothing.
+	Ran(step plan.Step) (bool, error)
+	// Tidy clears away what an unfinished Do left, destroying nothing that
+	// exists nowhere else. It is safe to repeat.
+	Tidy(step plan.Step, ran bool) error
+	// Sync makes all that was done so far survive a loss of power.
+	Sync() error
+}
+
+// ErrChanged is how Do says that an item is not as its step assumes. Like
+// fs.ErrExist, it means that the step did not take effect.
+var ErrChanged = errors.New("it changed while the plan was running")
+
+// An Opener opens the backend of a local root, whose path leads through no link.
+type Opener func(root string) (Backend, error)

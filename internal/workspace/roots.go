@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"remit/internal/glob"
+	"remit/internal/policy"
+	"remit/internal/tree"
+)
+
+// root resolves a workspace's path, and holds it to where it first led.
+func (s Set) root(declared policy.Workspace) (string, error) {
+	root, err := filepath.EvalSymlinks(declared.Path)
+	if err != nil {
+		return "", unreachable(declared.ID, err)
+	}
+	pinned, err := s.Pin(declared.ID, root)
+	if err != nil {
+		return "", err
+	}
+	if pinned != root {
+		return "", unavailable(declared.ID, "now leads to another folder than the one that was pinned. If that is intended, run `remit trust`.")
+	}
+	return root, nil
+}
+
+// ResolvedRoots returns where each local workspace's path leads now.
+func ResolvedRoots(workspaces []policy.Workspace) map[string]string {
+	roots := map[string]string{}
+	for _, declared := range workspaces {
+		if declared.Kind != policy.Local {
+			continue
+		}
+		if root, err := filepath.EvalSymlinks(declared.Path); err == nil {
+			roots[declared.ID] = root
+		}
+	}
+	return roots
+}
+
+// spellings returns the ways to write an absolute path, with ever more of its
+// links resolved. The last leads through none, as far as the path exists.
+func spellings(path string) []string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil && resolved == path {
+		return []string{path}
+	}
+	all := []string{path}
+	if parent := filepath.Dir(path); parent != path {
+		all = spellings(parent)
+		for i := range all {
+			all[i] = filepath.Join(all[i], filepath.Base(path))
+		}
+	}
+	if err == nil && !slices.Contains(all, resolved) {
+		all = append(all, resolved)
+	}
+	return all
+}
+
+// beneath returns host path relative to host folder, if it lies there. Names
+// compare by key.
+func beneath(folder, path string, key func(string) string) (string, bool) {
+	split := func(path string) []string {
+		return strings.FieldsFunc(filepath.ToSlash(path), func(r rune) bool { return r == '/' })
+	}
+	above, all := split(folder), split(path)
+	if len(all) < len(above) || !slices.EqualFunc(above, all[:len(above)], func(a, b string) bool { return key(a) == key(b) }) {
+		return "", false
+	}
+	if len(all) == len(above) {
+		return tree.Root, true
+	}
+	return strings.Join(all[len(above):], "/"), true
+}
+
+// rulesFor works out what governs each part of the tree at root.
+func (s Set) rulesFor(declared policy.Workspace, root string) (*rules, error) {
+	r := &rules{tool: s.Tool, root: root, declared: declared.Path, outermost: root,
+		hostPrefix: strings.TrimPrefix(glob.Fold(filepath.ToSlash(filepath.Join(root, "x"))), "/")}
+	r.hostPrefix = strings.TrimSuffix(r.hostPrefix, "x")
+
+	homes := spellings(s.Home)
+	if _, inside := beneath(homes[len(homes)-1], root, glob.Fold); inside {
+		return nil, unavailable(declared.ID, "lies in Remit's own home, which is never served. Declare another folder.")
+	}
+	for _, home := range homes {
+		if path, inside := beneath(root, home, glob.Fold); inside && path != tree.Root {
+			r.sealed = append(r.sealed, glob.Fold(path))
+		}
+	}
+	r.anchors = slices.Clone(r.sealed)
+
+	for i := range s.Policy.Workspaces {
+		if other := &s.Policy.Workspaces[i]; other.Kind == policy.Local {
+			r.overlay(other, other.ID == declared.ID)
+		}
+	}
+	slices.SortStableFunc(r.regions, func(a, b region) int { return b.depth - a.depth })
+	return r, nil
+}
+
+// overlay takes in a workspace that may overlap this one, or be it.
+func (r *rules) overlay(other *policy.Workspace, own bool) {
+	places := []string{r.root}
+	if !own {
+		places = spellings(other.Path)
+	}
+	for _, place := range places {
+		if path, inside := beneath(r.root, place, tree.Spelling); inside {
+			r.regions = append(r.regions, region{other, own, path, glob.Fold(path), len(tree.Elements(path))})
+			r.anchors = append(r.anchors, glob.Fold(path))
+		}
+	}
+	resolved := places[len(places)-1]
+	if _, holdsThis := beneath(resolved, r.outermost, tree.Spelling); holdsThis {
+		r.outermost = resolved
+	}
+}

@@ -1,0 +1,184 @@
+package workspace
+
+import (
+	"fmt"
+	"iter"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/glob"
+	"remit/internal/plan"
+	"remit/internal/policy"
+	"remit/internal/tree"
+)
+
+// rules is the policy as it bears on one tree, for one tool. Rules compare
+// folded paths, so no letter case or Unicode form gets round one.
+type rules struct {
+	tool       string
+	root       string // on the host, resolved
+	declared   string // on the host, as the operator wrote it
+	outermost  string // the widest root that holds this one
+	hostPrefix string // root, folded, ready to have a folded path appended
+
+	regions []region // innermost first
+	sealed  []string // Remit's home, folded
+	anchors []string // what must not be moved, folded
+}
+
+// A region is the part of the tree under one workspace's root.
+type region struct {
+	*policy.Workspace
+	own          bool
+	path, folded string
+	depth        int
+}
+
+// governors yields the workspaces that govern an item, each with the item's
+// folded path from its root. That is the innermost one, with any that share its
+// root. A root that matches only in another letter case may or may not be the
+// same folder, so the next one out governs as well.
+func (r *rules) governors(path, folded string) iter.Seq2[*region, string] {
+	return func(yield func(*region, string) bool) {
+		settled := -1
+		for i := range r.regions {
+			region := &r.regions[i]
+			relative, inside := tree.Within(region.folded, folded)
+			if region.depth < settled || inside && !yield(region, relative) {
+				return
+			}
+			if _, exactly := tree.Within(region.path, path); exactly {
+				settled = region.depth
+			}
+		}
+	}
+}
+
+// decides reports whether the region's tools, ops and writes apply. Of two
+// workspaces on one root each keeps its own, while both deny lists hold.
+func (g *region) decides() bool { return g.own || g.depth > 0 }
+
+// A bar is why an item is out of reach. The zero value bars nothing.
+type bar struct {
+	code   fault.Code
+	reason string
+}
+
+func (r *rules) bar(path, folded string, folder bool) bar {
+	if slices.Contains(r.sealed, folded) {
+		return bar{fault.AccessDenied, "it is Remit's own home"}
+	}
+	for region, relative := range r.governors(path, folded) {
+		if region.depth > 0 && r.tool != "" && !region.AllowsTool(r.tool) {
+			return bar{fault.ToolNotAllowed, fmt.Sprintf("workspace %q does not allow %s", region.ID, r.tool)}
+		}
+		if relative == tree.Root {
+			continue
+		}
+		if rule := region.Deny.Rule(relative, folder); rule != "" {
+			return bar{fault.AccessDenied, "it matches the deny rule " + rule}
+		}
+	}
+	return bar{}
+}
+
+// Admit implements tree.Boundary.
+func (r *rules) Admit(path string, folder bool) error {
+	if barred := r.bar(path, glob.Fold(path), folder); barred.code != "" {
+		return fault.New(barred.code, "%q is off limits: %s. Go on without it; only the operator can change that.", path, barred.reason)
+	}
+	return nil
+}
+
+// maxPath is the longest path taken from a caller, as on Linux.
+const maxPath = 4096
+
+// Locate implements tree.Boundary.
+func (r *rules) Locate(given string) (string, error) {
+	if len(given) > maxPath || strings.ContainsRune(given, 0) {
+		return "", fault.New(fault.InvalidArgument, "%.100q is too long or holds a NUL. Give a path as listings show it.", given)
+	}
+	if strings.TrimSpace(given) == "" {
+		return tree.Root, nil
+	}
+	clean := path.Clean(filepath.ToSlash(given))
+	if clean == ".." || strings.HasPrefix(clean, "../") {
+		clean = filepath.ToSlash(filepath.Join(r.root, clean))
+	}
+	if path.IsAbs(clean) || filepath.VolumeName(clean) != "" {
+		inside, ok := beneath(r.root, clean, tree.Spelling)
+		if !ok {
+			inside, _ = beneath(r.declared, clean, tree.Spelling)
+		}
+		clean = inside
+	}
+	// On Windows this also refuses devices and alternate data streams.
+	if !filepath.IsLocal(filepath.FromSlash(clean)) {
+		return "", fault.New(fault.OutsideWorkspace, `%q is outside the workspace. Give a path from its root, which is ".".`, given)
+	}
+	return clean, nil
+}
+
+// Excluded implements plan.Tree.
+func (r *rules) Excluded(path string, folder bool) bool {
+	return r.excluded(path, glob.Fold(path), folder)
+}
+
+func (r *rules) excluded(path, folded string, folder bool) bool {
+	for region, relative := range r.governors(path, folded) {
+		if relative != tree.Root && region.decides() && region.Exclude.Match(relative, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// Permit implements plan.Tree.
+func (r *rules) Permit(path string) error {
+	folded := glob.Fold(path)
+	if strings.Contains("/"+r.hostPrefix+folded+"/", "/.git/") {
+		return fault.New(fault.AccessDenied, "%q is Git's own data, which no plan may change. Use Git for that.", path)
+	}
+	for region := range r.governors(path, folded) {
+		if region.depth > 0 && region.Writes == policy.WritesOff {
+			return readOnly(region.ID)
+		}
+	}
+	return nil
+}
+
+// Allows implements plan.Tree.
+func (r *rules) Allows(op plan.Op, path string) bool {
+	for region := range r.governors(path, glob.Fold(path)) {
+		if region.decides() && !region.AllowsOp(string(op)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Hold implements plan.Tree.
+func (r *rules) Hold(path string) string {
+	folded := glob.Fold(path)
+	if rule := policy.Protected(r.hostPrefix + folded); rule != "" {
+		return "other programs run or obey " + rule
+	}
+	for region := range r.governors(path, folded) {
+		if region.depth > 0 && region.Writes == policy.WritesReview {
+			return fmt.Sprintf("changes in workspace %q are reviewed", region.ID)
+		}
+	}
+	return ""
+}
+
+// Anchored implements plan.Tree.
+func (r *rules) Anchored(path string) bool {
+	folded := glob.Fold(path)
+	return slices.ContainsFunc(r.anchors, func(anchor string) bool {
+		_, inside := tree.Within(folded, anchor)
+		return inside
+	})
+}

@@ -1,0 +1,149 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/policy"
+)
+
+// A Set is the workspaces that one caller can reach, for one tool.
+type Set struct {
+	Policy *policy.Policy
+	// Served is the workspaces on offer. The others in Policy still govern
+	// whatever of theirs lies inside these.
+	Served []policy.Workspace
+	// Undeclared is what the server was asked to serve but the policy does not list.
+	Undeclared []Undeclared
+	// Tool is held to each workspace's list. It is empty for a person's command.
+	Tool string
+	// Home is Remit's own folder, which no workspace reaches.
+	Home string
+	// Pin returns the place that a root resolved to when it was first seen.
+	Pin         func(id, resolved string) (string, error)
+	OpenBackend Opener
+}
+
+// Undeclared is a workspace that was asked for and is not served.
+type Undeclared struct {
+	ID   string
+	Kind policy.Kind
+	Note string
+}
+
+// Find returns the declaration of the workspace called id, if the tool may be
+// used there. With no id it returns the only one that fits, preferring one that
+// is writable if write is set.
+func (s Set) Find(id string, write bool) (policy.Workspace, error) {
+	if id == "" {
+		return s.only(write)
+	}
+	for _, declared := range s.Served {
+		if declared.ID != id {
+			continue
+		}
+		if !s.allows(declared) {
+			return declared, fault.New(fault.ToolNotAllowed, "Workspace %q does not allow %s. The operator can add it to that workspace's `tools`.", id, s.Tool)
+		}
+		if write && declared.Writes == policy.WritesOff {
+			return declared, readOnly(id)
+		}
+		return declared, nil
+	}
+	for _, undeclared := range s.Undeclared {
+		if undeclared.ID == id {
+			return policy.Workspace{}, fault.New(fault.WorkspaceUnavailable, "%s", undeclared.Note)
+		}
+	}
+	return policy.Workspace{}, fault.New(fault.UnknownWorkspace, "There is no workspace %.100q. Use one of: %s.", id, names(s.Served))
+}
+
+func readOnly(id string) error {
+	return fault.New(fault.MutationsDisabled, "Workspace %q is read-only. The operator can set `writes: review` for it and run `remit trust`.", id)
+}
+
+func (s Set) allows(declared policy.Workspace) bool {
+	return s.Tool == "" || declared.AllowsTool(s.Tool)
+}
+
+func (s Set) only(write bool) (policy.Workspace, error) {
+	fitting := s.Served
+	for _, fits := range []func(policy.Workspace) bool{
+		func(w policy.Workspace) bool { return w.Kind != policy.Sheets },
+		s.allows,
+		func(w policy.Workspace) bool { return !write || w.Writes != policy.WritesOff },
+	} {
+		narrower := slices.DeleteFunc(slices.Clone(fitting), func(w policy.Workspace) bool { return !fits(w) })
+		if len(narrower) == 0 && len(fitting) > 0 {
+			return s.Find(fitting[0].ID, write) // which says why it does not fit
+		}
+		fitting = narrower
+	}
+	switch len(fitting) {
+	case 0:
+		return policy.Workspace{}, fault.New(fault.UnknownWorkspace, "No workspace is served. The operator can declare one with `remit add FOLDER`.")
+	case 1:
+		return fitting[0], nil
+	}
+	return policy.Workspace{}, fault.New(fault.InvalidArgument, "Several workspaces fit. Pass workspace as one of: %s.", names(fitting))
+}
+
+func names(workspaces []policy.Workspace) string {
+	ids := make([]string, len(workspaces))
+	for i, declared := range workspaces {
+		ids[i] = declared.ID
+	}
+	return strings.Join(ids, ", ")
+}
+
+// Open opens the workspace that Find returns. The caller closes it.
+func (s Set) Open(id string, write bool) (*Workspace, error) {
+	declared, err := s.Find(id, write)
+	if err != nil {
+		return nil, err
+	}
+	if declared.Kind != policy.Local {
+		return nil, unavailable(declared.ID, "is a Google workspace, which this build cannot serve. Use a local one.")
+	}
+	root, err := s.root(declared)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := s.rulesFor(declared, root)
+	if err != nil {
+		return nil, err
+	}
+	backend, err := s.OpenBackend(root)
+	if err != nil {
+		return nil, unreachable(declared.ID, err)
+	}
+	return newWorkspace(declared, s.Policy.Limits, rules, backend), nil
+}
+
+func unavailable(id, why string) error {
+	return fault.New(fault.WorkspaceUnavailable, "Workspace %q %s", id, why)
+}
+
+// unreachable explains a root that cannot be opened, without its host path.
+func unreachable(id string, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return unavailable(id, "has no folder at its path. It is served again once the folder is back; `remit doctor` shows where.")
+	case errors.Is(err, fs.ErrPermission):
+		return unavailable(id, "has a folder that Remit is not permitted to open. Check its permissions with `remit doctor`.")
+	}
+	return unavailable(id, "has a path that does not open as a folder. Check it with `remit doctor`.")
+}
+
+// Check returns why a workspace cannot be opened now, whatever the tool.
+func (s Set) Check(id string) error {
+	s.Tool = ""
+	w, err := s.Open(id, false)
+	if err == nil {
+		w.Close()
+	}
+	return err
+}

@@ -1,0 +1,251 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"remit/internal/glob"
+	"remit/internal/tree"
+)
+
+// A Scope says which files a walk visits. Denied and excluded ones never are.
+type Scope struct {
+	Path           string // a folder, or a single file
+	Select         tree.Selection
+	IncludeIgnored bool
+}
+
+// An Item is a file, link or other non-folder that a walk has admitted. It can
+// be examined only while its batch is being worked on.
+type Item struct {
+	Path   string
+	Folded string // glob.Fold of Path
+	Kind   tree.Kind
+	dir    tree.Dir
+}
+
+// Stat describes the item.
+func (i Item) Stat() (tree.Info, error) { return i.dir.Stat(tree.Name(i.Path)) }
+
+// Open opens the item if it is a regular file.
+func (i Item) Open() (tree.Reader, error) { return i.dir.Open(tree.Name(i.Path)) }
+
+// These bound a walk's open folders and waiting results, whatever the tree's size.
+const (
+	batchItems   = 64
+	batchFolders = 16
+	lookahead    = 16 // batches
+)
+
+// Walk visits the items in scope, following no link. It calls work on batches
+// of them in parallel, and hands the results to yield in the order of their
+// paths until yield returns false, so the outcome never depends on timing.
+//
+// It returns how many folders could not be read up to there. If ctx ends first,
+// it yields one last result, which may be partial, and returns ctx's error.
+func Walk[T any](ctx context.Context, w *Workspace, scope Scope, work func(context.Context, []Item) T, yield func(T) bool) (skipped int, err error) {
+	start, err := w.Stat(scope.Path)
+	if err != nil {
+		return 0, err
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+
+	type job struct {
+		batch
+		result chan T
+	}
+	jobs, ordered := make(chan job, lookahead), make(chan job, lookahead)
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for job := range jobs {
+				job.result <- contain(stop, func() T { return work(running, job.items) }, &job.batch)
+			}
+		})
+	}
+	var listErr error
+	workers.Go(func() {
+		defer close(ordered)
+		defer close(jobs)
+		lister := lister{ctx: running, rules: w.rules, scope: scope, start: glob.Fold(start.Path), emit: func(b batch) {
+			b.panicked = new(any)
+			next := job{b, make(chan T, 1)}
+			ordered <- next
+			jobs <- next
+		}}
+		listErr = lister.run(w.backend.Root(), start)
+	})
+
+	var panicked any
+	wanted := true
+	for job := range ordered {
+		result := <-job.result
+		job.close()
+		if *job.panicked != nil {
+			panicked, wanted = *job.panicked, false
+		}
+		if wanted {
+			skipped += job.skipped
+			err = ctx.Err() // before yield: a batch that ended in time is whole
+			if wanted = yield(result) && err == nil; !wanted {
+				stop()
+			}
+		}
+	}
+	workers.Wait()
+	if panicked != nil {
+		panic(panicked)
+	}
+	if wanted && listErr != nil {
+		err = explain(listErr, scope.Path)
+	}
+	return skipped, err
+}
+
+// contain carries a worker's panic to the caller of Walk, where the gate can
+// recover it.
+func contain[T any](stop func(), work func() T, b *batch) T {
+	defer func() {
+		if *b.panicked = recover(); *b.panicked != nil {
+			stop()
+		}
+	}()
+	return work()
+}
+
+// A batch is neighbouring items, and the folders that no later batch needs.
+type batch struct {
+	items    []Item
+	finished []tree.Dir
+	skipped  int
+	panicked *any
+}
+
+func (b batch) close() {
+	for _, dir := range b.finished {
+		_ = dir.Close() // only read
+	}
+}
+
+// A lister reads folders depth first, each through its parent's handle, and
+// emits batches in the order of their paths.
+type lister struct {
+	ctx   context.Context
+	rules *rules
+	scope Scope
+	start string // folded
+	emit  func(batch)
+	batch
+}
+
+func (l *lister) run(root tree.Dir, start tree.Place) error {
+	var above []tree.Dir
+	defer func() {
+		l.finished = append(l.finished, above...)
+		l.flush()
+	}()
+	folder := start.Path
+	if start.Info.Kind != tree.Folder {
+		folder = tree.Parent(folder)
+	}
+	dir, path, ignores := root, tree.Root, tree.Ignores{}
+	for _, name := range tree.Elements(folder) {
+		_, below, err := l.list(dir, path, ignores)
+		if err == nil {
+			dir, err = dir.Enter(name)
+		}
+		if err != nil {
+			return err
+		}
+		path = tree.Join(path, name)
+		above, ignores = append(above, dir), below.Toward(path)
+	}
+	if folder != start.Path {
+		l.items = append(l.items, Item{start.Path, l.start, start.Info.Kind, dir})
+		return nil
+	}
+	return l.walk(dir, path, ignores)
+}
+
+func (l *lister) list(dir tree.Dir, path string, ignores tree.Ignores) ([]tree.Entry, tree.Ignores, error) {
+	entries, err := dir.List()
+	if err == nil && !l.scope.IncludeIgnored {
+		ignores = ignores.Below(path, entries, dir.Open)
+	}
+	return entries, ignores, err
+}
+
+func (l *lister) walk(dir tree.Dir, folder string, ignores tree.Ignores) error {
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	entries, ignores, err := l.list(dir, folder, ignores)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(entries, byPath)
+	for _, entry := range entries {
+		path, isFolder := tree.Join(folder, entry.Name), entry.Kind == tree.Folder
+		folded := glob.Fold(path)
+		switch {
+		case !isFolder && !l.scope.Select.Takes(l.start, folded),
+			l.rules.bar(path, folded, entry.Kind.Enterable()).code != "",
+			l.rules.excluded(path, folded, isFolder),
+			ignores.Match(path, isFolder):
+			continue
+		case isFolder:
+			err = l.descend(dir, entry.Name, path, ignores)
+		default:
+			l.items = append(l.items, Item{path, folded, entry.Kind, dir})
+		}
+		if err == nil && (len(l.items) >= batchItems || len(l.finished) >= batchFolders) {
+			l.flush()
+			err = l.ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) descend(parent tree.Dir, name, path string, ignores tree.Ignores) error {
+	dir, err := parent.Enter(name)
+	if err == nil {
+		err = l.walk(dir, path, ignores)
+		l.finished = append(l.finished, dir)
+	}
+	if err != nil && !errors.Is(err, l.ctx.Err()) {
+		l.skipped++
+		return nil
+	}
+	return err
+}
+
+func (l *lister) flush() {
+	l.emit(l.batch)
+	l.batch = batch{}
+}
+
+// byPath orders entries as the paths in and beneath them sort: "a.txt" before "a/b".
+func byPath(a, b tree.Entry) int {
+	n := min(len(a.Name), len(b.Name))
+	if order := strings.Compare(a.Name[:n], b.Name[:n]); order != 0 {
+		return order
+	}
+	next := func(entry tree.Entry) int {
+		switch {
+		case len(entry.Name) > n:
+			return int(entry.Name[n])
+		case entry.Kind == tree.Folder:
+			return '/'
+		}
+		return 0
+	}
+	return next(a) - next(b)
+}

@@ -1,0 +1,140 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+
+	"remit/internal/fault"
+	"remit/internal/glob"
+	"remit/internal/plan"
+	"remit/internal/policy"
+	"remit/internal/tree"
+)
+
+// A Workspace is an open tree under its rules. It serves one call or one run,
+// and is not safe for concurrent use.
+type Workspace struct {
+	ID     string
+	Writes policy.Writes
+	Limits policy.Limits
+
+	rules   *rules
+	backend Backend
+	cursor  *tree.Cursor
+}
+
+func newWorkspace(declared policy.Workspace, limits policy.Limits, rules *rules, backend Backend) *Workspace {
+	return &Workspace{declared.ID, declared.Writes, limits, rules, backend, tree.NewCursor(backend.Root())}
+}
+
+// Close releases the workspace's folders.
+func (w *Workspace) Close() {
+	w.cursor.Release()
+	_ = w.backend.Close() // what was written has been synced
+}
+
+// Identity tells this tree from any other that the same id may come to name.
+func (w *Workspace) Identity() string { return "local:" + w.rules.root }
+
+// LockName is shared by all workspaces that overlap this one.
+func (w *Workspace) LockName() string { return "local:" + tree.Spelling(w.rules.outermost) }
+
+// Planning returns the workspace as it is at this moment, for package plan.
+func (w *Workspace) Planning() plan.Tree {
+	w.cursor.Release()
+	return planning{w.rules, w}
+}
+
+// Writer returns the backend's write methods, which apply no rules.
+func (w *Workspace) Writer() Writer { return w.backend }
+
+type planning struct {
+	*rules
+	w *Workspace
+}
+
+func (p planning) Live() tree.Source           { return p.w.cursor }
+func (p planning) Kept() tree.Source           { return p.w.backend.Kept() }
+func (p planning) Room() int64                 { return p.w.backend.Room() }
+func (p planning) CheckName(name string) error { return p.w.backend.CheckName(name) }
+
+// Stat finds the existing item that path leads to, through any links.
+func (w *Workspace) Stat(path string) (tree.Place, error) {
+	place, err := tree.Resolve(w.cursor, w.rules, path, tree.FollowLink)
+	if err == nil && place.Missing > 0 {
+		err = fs.ErrNotExist
+	}
+	return place, explain(err, path)
+}
+
+// Open opens the regular file that path leads to.
+func (w *Workspace) Open(path string) (tree.Reader, tree.Place, error) {
+	place, err := w.Stat(path)
+	switch {
+	case err != nil:
+		return nil, place, err
+	case place.Info.Kind == tree.Folder:
+		return nil, place, fault.New(fault.InvalidArgument, "%q is a folder. List it with fs_list.", place.Asked)
+	case place.Info.Kind != tree.File:
+		return nil, place, fault.New(fault.UnsupportedFormat, "%q is a pipe, socket or device. Only regular files can be read.", place.Asked)
+	}
+	file, err := w.cursor.Open(place.Path)
+	return file, place, explain(err, path)
+}
+
+// A Listing is one page of a folder's entries, by name.
+type Listing struct {
+	Path    string
+	Entries []Listed
+	Total   int
+}
+
+// Listed is one entry. A denied one has its name, its kind and the reason only.
+type Listed struct {
+	Path   string
+	Info   tree.Info
+	Denied string
+}
+
+// List returns up to limit entries of the folder that path leads to.
+func (w *Workspace) List(path string, offset, limit int) (Listing, error) {
+	place, err := w.Stat(path)
+	if err != nil {
+		return Listing{}, err
+	}
+	if place.Info.Kind != tree.Folder {
+		return Listing{}, fault.New(fault.InvalidArgument, "%q is not a folder. Use fs_read or fs_stat.", place.Asked)
+	}
+	entries, err := w.cursor.List(place.Path)
+	if err != nil {
+		return Listing{}, explain(err, path)
+	}
+	slices.SortFunc(entries, tree.ByName)
+	listing := Listing{Path: place.Asked, Total: len(entries)}
+	entries = entries[min(offset, len(entries)):]
+	for _, entry := range entries[:min(limit, len(entries))] {
+		actual := tree.Join(place.Path, entry.Name)
+		listed := Listed{Path: tree.Join(place.Asked, entry.Name), Info: tree.Info{Kind: entry.Kind},
+			Denied: w.rules.bar(actual, glob.Fold(actual), entry.Kind.Enterable()).reason}
+		if listed.Denied == "" {
+			// An entry that has just gone, or cannot be examined, still shows its name.
+			if info, err := w.cursor.Stat(actual); err == nil {
+				listed.Info = info
+			}
+		}
+		listing.Entries = append(listing.Entries, listed)
+	}
+	return listing, nil
+}
+
+// explain turns a backend's failure into one for the caller who gave path.
+func explain(err error, path string) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, tree.ErrWrongKind):
+		return fault.New(fault.NotFound, "Nothing is at %q. Look for it with fs_list or fs_search_files.", path)
+	case errors.Is(err, fs.ErrPermission):
+		return fault.New(fault.AccessDenied, "The system does not let Remit read %q. Check its permissions.", path)
+	}
+	return err
+}
