@@ -29,10 +29,13 @@ func TestProtocolServesOldAndNewClients(t *testing.T) {
 		for tool, ask := range eachReadTool {
 			answer, err := c.session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: ask})
 			must(t, err)
-			equal(t, len(answer.Content), 1)
+			text, ok := answer.Content[0].(*mcp.TextContent)
+			if !ok || len(answer.Content) != 1 {
+				t.Fatalf("%s: got %v, want one text block", tool, answer.Content)
+			}
 			structured, err := json.Marshal(answer.StructuredContent)
 			must(t, err)
-			equal(t, decode[any](t, string(structured)), decode[any](t, answer.Content[0].(*mcp.TextContent).Text))
+			equal(t, decode[any](t, string(structured)), decode[any](t, text.Text))
 		}
 	}
 }

@@ -11,9 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // An awkwardPath gives the codes with which tools may refuse a path, and the
@@ -169,12 +166,8 @@ func TestContainmentTwiceNeverBlocksOnAPipe(t *testing.T) {
 	for _, name := range []string{"pipe", ".gitignore"} {
 		must(t, syscall.Mkfifo(w.path(name), 0o644))
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
 	for range 5 {
-		answer, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: "fs_read", Arguments: args{"path": "pipe"}})
-		must(t, err)
-		refusal := reply{t, answer.Content[0].(*mcp.TextContent).Text, answer.IsError}
+		refusal := c.call("fs_read", args{"path": "pipe"})
 		codeAmong(t, refusal.code(), "invalid_argument unsupported_format access_denied", refusal.text)
 	}
 	equal(t, c.readText(args{"path": "a.txt"}).lines(), "alpha")
