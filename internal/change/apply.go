@@ -61,7 +61,7 @@ func (c Caller) claim(ctx context.Context, r *run, p store.Proposal) (Plan, erro
 	if err != nil {
 		return Plan{}, err
 	}
-	hold := cmp.Or(p.Hold, review.Verdict.Hold)
+	hold := cmp.Or(p.Hold, review.hold)
 	claimed := review.Plan
 	err = c.Store.Update(store.Durable, func(tx store.Tx) error {
 		if err := c.update(tx, p.ID, func(stored *store.Proposal) error {

@@ -73,6 +73,38 @@ func markChain(tx store.Tx, p store.Proposal, numbers []int, state store.State) 
 	return markChain(tx, p, reversed, after(store.Reverting, state == store.Done))
 }
 
+// spent returns the steps of an undo that another undo has overtaken. A step can
+// run only while the one that it reverses is in effect, the one behind that is
+// not, and so on back to the first plan.
+func (e *Engine) spent(p store.Proposal) (map[int]bool, error) {
+	spent := map[int]bool{}
+	var behind map[int]int // for each of the undo's steps, its counterpart in the plan at hand
+	for inEffect := true; p.Undoes != ""; inEffect = !inEffect {
+		reverses, err := e.Store.Reversals(p.ID)
+		if err != nil {
+			return nil, err
+		}
+		if behind == nil {
+			behind = reverses
+		} else {
+			for number, counterpart := range behind {
+				behind[number] = reverses[counterpart]
+			}
+		}
+		if p, err = e.Store.Proposal(p.Undoes); err != nil {
+			return nil, err
+		}
+		journal, err := e.Store.Journal(p.ID)
+		if err != nil {
+			return nil, err
+		}
+		for number, counterpart := range behind {
+			spent[number] = spent[number] || counterpart > 0 && (journal[counterpart].State == store.Done) != inEffect
+		}
+	}
+	return spent, nil
+}
+
 // conclude sets a proposal's status, and that of each plan behind it by how many
 // of its steps are now in effect.
 func (e *Engine) conclude(tx store.Tx, id string, status store.Status, failure string) error {

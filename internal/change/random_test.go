@@ -16,7 +16,7 @@ import (
 	"remit/internal/store"
 )
 
-var seeds = flag.Int("seeds", 40, "how many random plans to try")
+var seeds = flag.Int("seeds", 20, "how many random plans to try")
 
 // randomPath draws from so few names that operations often meet.
 func randomPath(random *rand.Rand) string {

@@ -16,7 +16,8 @@ import (
 // A Review is an open plan as it stands against the workspace of now.
 type Review struct {
 	Plan
-	plan.Verdict
+	Stale []plan.Rejection
+	hold  string // why only a person can approve it now
 }
 
 // Review validates a plan that can still be applied. It changes nothing.
@@ -48,24 +49,22 @@ func (c Caller) review(ctx context.Context, w *workspace.Workspace, p store.Prop
 		return Review{}, err
 	}
 	_, verdict, err := c.validate(ctx, w, loaded, nil)
-	return Review{loaded, verdict}, err
+	return Review{loaded, verdict.Stale, verdict.Hold}, err
 }
 
 // validate returns the remaining steps that can run if those in skip do not.
 func (e *Engine) validate(ctx context.Context, w *workspace.Workspace, p Plan, skip []int) ([]plan.Step, plan.Verdict, error) {
 	remaining := p.Remaining()
+	spent, err := e.spent(p.Proposal)
+	if err != nil {
+		return nil, plan.Verdict{}, err
+	}
 	var overtaken []plan.Rejection
-	if p.Undoes != "" {
-		original, err := e.Store.Journal(p.Undoes)
-		if err != nil {
-			return nil, plan.Verdict{}, err
-		}
-		for _, step := range remaining {
-			if step.Undoes > 0 && original[step.Undoes].State != store.Done {
-				skip = append(skip, step.Number)
-				overtaken = append(overtaken, plan.Rejection{Index: step.Number, Summary: step.Summary(), Reason: plan.Changed,
-					Detail: "What it reverses has been undone already."})
-			}
+	for _, step := range remaining {
+		if spent[step.Number] {
+			skip = append(skip, step.Number)
+			overtaken = append(overtaken, plan.Rejection{Index: step.Number, Summary: step.Summary(), Reason: plan.Changed,
+				Detail: "What it reverses has been undone already."})
 		}
 	}
 	sound, verdict, err := plan.Validate(ctx, w.Planning(), remaining, skip)

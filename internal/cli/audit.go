@@ -3,9 +3,12 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -18,7 +21,7 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	var limit uint32
+	var limit int64
 	var export string
 	command := a.jsonFlag(&cobra.Command{
 		Use: "audit", Short: "Show the record of calls and actions",
@@ -27,10 +30,13 @@ func (a *app) auditCommand() *cobra.Command {
 			if export != "" {
 				return a.exportAudit(export)
 			}
-			return a.showAudit(int64(limit))
+			if limit < 0 {
+				return fault.New(fault.InvalidArgument, "--limit cannot be negative. Give a number of rows.")
+			}
+			return a.showAudit(limit)
 		}),
 	})
-	command.Flags().Uint32Var(&limit, "limit", 30, "how many of the last rows to show")
+	command.Flags().Int64Var(&limit, "limit", 30, "how many of the last rows to show")
 	command.Flags().StringVar(&export, "export", "", "write every row to this file as JSON lines")
 
 	var head string
@@ -78,6 +84,9 @@ func (a *app) showAudit(limit int64) error {
 }
 
 func (a *app) exportAudit(path string) error {
+	if !replaceable(path) {
+		return fault.New(fault.InvalidArgument, "%q exists and is not an earlier export. Choose another file.", path)
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return fault.New(fault.InvalidArgument, "The export cannot be written: %v. Choose another file.", err)
@@ -100,8 +109,26 @@ func (a *app) exportAudit(path string) error {
 	return nil
 }
 
+// replaceable reports whether writing to path would lose nothing but an earlier export.
+func replaceable(path string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var first store.AuditRow
+	return json.NewDecoder(io.LimitReader(file, 1<<16)).Decode(&first) == nil && first.CorrelationID != "" && first.Hash != ""
+}
+
 func (a *app) verifyAudit(head string) error {
-	verdict, err := a.home.Log.Verify(strings.ToLower(strings.TrimSpace(head)))
+	head = strings.ToLower(strings.TrimSpace(head))
+	if sum, err := hex.DecodeString(head); head != "" && (err != nil || len(sum) != sha256.Size) {
+		return fault.New(fault.InvalidArgument, "%q is not a head. Give the 64 hex digits that `remit audit verify` printed.", head)
+	}
+	verdict, err := a.home.Log.Verify(head)
 	switch {
 	case err != nil:
 		return err

@@ -55,6 +55,9 @@ func (a *app) initCommand() *cobra.Command {
 		}
 		a.printf("Wrote and pinned %s\n", text.Escape(a.home.Config.Path()))
 		a.printDeclared(d, declared)
+		if len(declared) == 0 {
+			a.printf("No workspace is declared yet. Add one with `remit add FOLDER`.\n")
+		}
 		a.printf("Have your MCP client run: %s\n", text.Escape(a.home.Command("serve")))
 		return nil
 	})

@@ -26,6 +26,9 @@ func unsupported(err error) bool {
 // rename moves an item, and fails with fs.ErrExist rather than replace another.
 func rename(from, to spot) error {
 	err := call("rename", from.name, func() error { return renameNoReplace(from, to) })
+	if errors.Is(err, unix.EACCES) {
+		return renameReadOnly(from, to, err)
+	}
 	if !unsupported(err) {
 		return err
 	}
@@ -47,6 +50,22 @@ func rename(from, to spot) error {
 		return errors.Join(err, to.dir.remove(to.name, info.Kind))
 	}
 	return nil
+}
+
+// renameReadOnly moves a folder that its owner may not write, which a change of
+// parent needs. Anything else fails as refused did.
+func renameReadOnly(from, to spot, refused error) error {
+	folder, err := from.dir.enter(from.name)
+	if err != nil {
+		return refused
+	}
+	defer folder.Close()
+	info, err := folder.Stat(".")
+	if err != nil || info.Mode&0o200 != 0 || folder.file.Chmod(info.Mode|0o200) != nil {
+		return refused
+	}
+	err = call("rename", from.name, func() error { return renameNoReplace(from, to) })
+	return errors.Join(err, folder.file.Chmod(info.Mode))
 }
 
 // replace moves an item over another, atomically.

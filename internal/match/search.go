@@ -22,6 +22,10 @@ const (
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
+func borrow() *[bufferSize]byte {
+	return buffers.Get().(*[bufferSize]byte) //nolint:forcetypeassert // the pool holds nothing else
+}
+
 // Hit is a matching line. All its texts are valid UTF-8 of at most 240 characters.
 type Hit struct {
 	Line          int
@@ -36,7 +40,7 @@ func (m *Matcher) Search(ctx context.Context, r io.Reader, limit int) ([]Hit, er
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	buf := buffers.Get().(*[bufferSize]byte)
+	buf := borrow()
 	defer buffers.Put(buf)
 
 	// A short first read saves reading much of a binary file.
@@ -61,7 +65,7 @@ func (m *Matcher) Search(ctx context.Context, r io.Reader, limit int) ([]Hit, er
 	if err != nil {
 		return nil, err
 	}
-	second := buffers.Get().(*[bufferSize]byte)
+	second := borrow()
 	defer buffers.Put(second)
 	err = s.stream(ctx, &window{src: decoded, data: second[:0]}, maxWindow)
 	return s.hits, err

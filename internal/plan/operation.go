@@ -137,7 +137,11 @@ func (d *drafter) expand(index int, op Operation) error {
 	case MoveMatching:
 		return d.moveMatching(index, op, place)
 	case Move, Copy:
-		err = d.aim(&step, tree.Name(place.Asked), op.To)
+		name := tree.Name(place.Path)
+		if tree.Spelling(name) != tree.Spelling(tree.Name(place.Asked)) {
+			name = tree.Name(place.Asked) // the copy of a link's target takes the link's name
+		}
+		err = d.aim(&step, name, op.To)
 	case Rename:
 		step.To, err = tree.Join(tree.Parent(step.Path), *op.NewName), d.checkName(*op.NewName)
 	case Write:
@@ -203,7 +207,7 @@ func (d *drafter) write(step *Step, op Operation, place tree.Place) error {
 	if text.IsBinary(before) {
 		return refuse(InvalidOperation, "%q is a binary file, so text will not be put over it. Trash it first if that is meant.", step.Path)
 	}
-	step.Diff = text.Diff(before, step.Content, "")
+	step.Diff = text.DiffProposed(before, step.Content, "")
 	return nil
 }
 
@@ -227,7 +231,7 @@ func (d *drafter) edit(step *Step, op Operation, place tree.Place) error {
 	case bytes.Equal(before, after):
 		return refuse(InvalidOperation, "The edit changes nothing. Check new_text.")
 	}
-	step.Splice, step.Hash, step.Diff = spliceBetween(before, after), hash(after), text.Diff(before, after, op.Encoding)
+	step.Splice, step.Hash, step.Diff = spliceBetween(before, after), hash(after), text.DiffProposed(before, after, op.Encoding)
 	return nil
 }
 

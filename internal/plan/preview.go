@@ -116,7 +116,7 @@ func (p Preview) step(w io.Writer, step Step, width int) {
 	}
 	diff := step.Diff
 	if step.Op == Write && step.Creates() {
-		diff = text.Diff(nil, step.Content, "")
+		diff = text.DiffProposed(nil, step.Content, "")
 	}
 	for line := range strings.Lines(diff) {
 		style := map[byte]string{'+': green, '-': red, '@': cyan}[line[0]]

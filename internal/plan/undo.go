@@ -56,8 +56,9 @@ func Undo(ctx context.Context, rules Tree, limits Limits, slots string, done []D
 	for _, step := range slices.Backward(done) {
 		back := step.Reverse()
 		var err error
-		if back.Op != RemoveFolder && stuck.covers(back.Path) {
-			// What is there, if anything, is not what this step left.
+		if back.Op != RemoveFolder && (stuck.covers(back.Path) || back.To != "" && stuck.below(back.Path)) {
+			// What is there is not what this step left, or is a folder that a
+			// second undo will need where it is.
 			err = refuse(Changed, "A later step at %q cannot be undone, so this one stays too.", back.Path)
 		} else {
 			if back.Op == Revert {
@@ -67,8 +68,6 @@ func Undo(ctx context.Context, rules Tree, limits Limits, slots string, done []D
 		}
 		if err != nil && back.Creates() {
 			stuck.add(back.Target())
-		} else if err == nil && back.To != "" {
-			stuck.move(back.Path, back.To)
 		}
 		if err := d.report(step.Number, back.Summary, err); err != nil {
 			return Draft{}, err

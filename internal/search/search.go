@@ -71,6 +71,9 @@ func anyPart(pattern string) string {
 		return pattern
 	}
 	pattern = "*" + strings.TrimPrefix(glob.Fold(pattern), "./") + "*"
+	if strings.HasSuffix(pattern, "/*") {
+		return "**/" + pattern + "*/*"
+	}
 	if strings.Contains(pattern, "/") {
 		return "**/" + pattern
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"remit/internal/audit"
@@ -92,7 +93,7 @@ type ending struct {
 func (g *Gate) admit(ctx context.Context, entry audit.Entry, arguments json.RawMessage) ending {
 	tool, known := tools.Find(g.Tools, entry.Tool)
 	if !known {
-		return ending{entry: entry, err: errors.Join(fault.New(fault.InvalidArgument, "There is no tool %.100q. Use one from the tool list.", entry.Tool), ErrUnknownTool)}
+		return ending{entry: entry, err: errors.Join(fault.New(fault.InvalidArgument, "There is no tool %.100q. Use one of: %s.", entry.Tool, g.names()), ErrUnknownTool)}
 	}
 	set, err := g.workspaces()
 	if err == nil && !g.lists(set, tool) {
@@ -113,6 +114,14 @@ func (g *Gate) admit(ctx context.Context, entry audit.Entry, arguments json.RawM
 		end.err = fault.New(fault.LimitExceeded, "The reply would be over %d bytes (limits.max_output_bytes). Ask for less.", limits.MaxOutputBytes)
 	}
 	return end
+}
+
+func (g *Gate) names() string {
+	names := make([]string, len(g.Tools))
+	for i, tool := range g.Tools {
+		names[i] = tool.Name
+	}
+	return strings.Join(names, ", ")
 }
 
 // await runs a handler when its turn comes, and gives up on one that overruns.

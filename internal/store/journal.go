@@ -65,6 +65,19 @@ func (r Reader) UndoneBy(id string, numbers []int) ([]int, error) {
 		id, asJSON(numbers))
 }
 
+// Reversals returns the same for all of an undo's steps, by number.
+func (r Reader) Reversals(id string) (map[int]int, error) {
+	steps, err := all(r, func(row scanner) (s Step, err error) {
+		err = row.Scan(&s.Number, &s.Undoes)
+		return s, err
+	}, "SELECT number, undoes FROM steps WHERE proposal_id = ? AND undoes > 0", id)
+	reverses := make(map[int]int, len(steps))
+	for _, step := range steps {
+		reverses[step.Number] = step.Undoes
+	}
+	return reverses, err
+}
+
 // SetUntidy sets the Untidy of some marked steps.
 func (tx Tx) SetUntidy(id string, numbers []int, intent State) error {
 	if len(numbers) == 0 {

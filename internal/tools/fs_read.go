@@ -69,7 +69,7 @@ func read(ctx context.Context, w *workspace.Workspace, path string, budget int, 
 	defer file.Close()
 	page, err := text.ReadPage(ctx, file, lines)
 	if errors.Is(err, text.ErrBinary) {
-		err = fault.New(fault.BinaryFile, "%q is not text. If it is UTF-16 without a byte-order mark, pass encoding: utf-16le.", place.Asked)
+		err = fault.New(fault.BinaryFile, "%q is binary, so it has no lines to read. (Text in UTF-16 without a byte-order mark needs encoding.)", place.Asked)
 	}
 	if err != nil {
 		return readResult{}, err
@@ -86,10 +86,11 @@ func readResultOf(path string, size int64, page text.Page) readResult {
 	var note remarks
 	note.addIf(page.Invalid, "Bytes that are not UTF-8 were replaced. Pass encoding, such as windows-1252, to read them.")
 	note.addIf(page.Masked, "A private key is masked with asterisks.")
+	note.addIf(page.EndLine < page.StartLine && page.TotalLines > 0, "That is past the end of the file.")
 	result := readResult{Path: path, SizeBytes: size, StartLine: page.StartLine, EndLine: page.EndLine, Content: page.Content,
 		Truncated: page.Truncated, NextStartLine: page.NextStartLine, NextStartByte: page.NextStartByte, Note: note.String()}
 	if page.TotalLines >= 0 {
-		result.TotalLines = &page.TotalLines
+		result.TotalLines, result.EndLine = &page.TotalLines, min(page.EndLine, page.TotalLines)
 	}
 	return result
 }

@@ -54,7 +54,7 @@ func fsSearchContent() Tool {
 			return lineMatch{hit.Path, hit.Line, hit.Preview, hit.Before, hit.After}
 		})
 		return fit(w.Limits.PageBytes, len(matches), func(n int) searchContentResult {
-			return searchContentResult{matches[:n], endOf(found, args.Offset, n)}
+			return searchContentResult{matches[:n], endOf(found, args.Offset, n, nil)}
 		}), err
 	})
 }

@@ -43,8 +43,10 @@ func fsSearchFiles() Tool {
 		found, err := search.Names(ctx, w, workspace.Scope{Path: args.Path, IncludeIgnored: args.IncludeIgnored}, args.Pattern,
 			search.Page{Offset: args.Offset, Limit: args.Limit})
 		matches := each(found.Items, func(path string) fileMatch { return fileMatch{path} })
+		var note remarks
+		note.addIf(found.Total == 0, `Only files match. For what is in folders of some name, end the pattern with "/".`)
 		return fit(w.Limits.PageBytes, len(matches), func(n int) searchFilesResult {
-			return searchFilesResult{matches[:n], found.Total, endOf(found, args.Offset, n)}
+			return searchFilesResult{matches[:n], found.Total, endOf(found, args.Offset, n, note)}
 		}), err
 	})
 }
@@ -57,8 +59,7 @@ type searchEnd struct {
 	Note     string `json:"note,omitempty"`
 }
 
-func endOf[T any](found search.Found[T], offset, shown int) searchEnd {
-	var note remarks
+func endOf[T any](found search.Found[T], offset, shown int, note remarks) searchEnd {
 	note.addIf(found.TimedOut, "Time ran out, so this is partial. Search a smaller path.")
 	note.addIf(found.Skipped > 0, text.Count(found.Skipped, "item")+" could not be read.")
 	note.addIf(found.TooLarge > 0, "Passed over "+text.Count(found.TooLarge, "file")+" larger than limits.max_file_size_bytes.")

@@ -53,69 +53,60 @@ func Walk[T any](ctx context.Context, w *Workspace, scope Scope, work func(conte
 		return 0, err
 	}
 	running, stop := context.WithCancel(ctx)
-	defer stop()
 
 	type job struct {
 		batch
-		result chan T
+		result chan func() T
 	}
 	jobs, ordered := make(chan job, lookahead), make(chan job, lookahead)
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for job := range jobs {
-				job.result <- contain(stop, func() T { return work(running, job.items) }, &job.batch)
+				job.result <- carry(func() T { return work(running, job.items) })
 			}
 		})
 	}
-	var listErr error
+	var listed func() error
 	workers.Go(func() {
 		defer close(ordered)
 		defer close(jobs)
 		lister := lister{ctx: running, rules: w.rules, scope: scope, start: glob.Fold(start.Path), emit: func(b batch) {
-			b.panicked = new(any)
-			next := job{b, make(chan T, 1)}
+			next := job{b, make(chan func() T, 1)}
 			ordered <- next
 			jobs <- next
 		}}
-		listErr = lister.run(w.backend.Root(), start)
+		listed = carry(func() error { return lister.run(w.backend.Root(), start) })
 	})
+	// However the walk ends, its goroutines end first and its folders are closed.
+	defer workers.Wait()
+	defer func() {
+		stop()
+		for job := range ordered {
+			<-job.result
+			job.close()
+		}
+	}()
 
-	var panicked any
-	wanted := true
 	for job := range ordered {
 		result := <-job.result
 		job.close()
-		if *job.panicked != nil {
-			panicked, wanted = *job.panicked, false
-		}
-		if wanted {
-			skipped += job.skipped
-			err = ctx.Err() // before yield: a batch that ended in time is whole
-			if wanted = yield(result) && err == nil; !wanted {
-				stop()
-			}
+		skipped += job.skipped
+		err := ctx.Err() // before yield: a batch that ended in time is whole
+		if !yield(result()) || err != nil {
+			return skipped, err
 		}
 	}
-	workers.Wait()
-	if panicked != nil {
-		panic(panicked)
-	}
-	if wanted && listErr != nil {
-		err = explain(listErr, scope.Path)
-	}
-	return skipped, err
+	return skipped, explain(listed(), scope.Path)
 }
 
-// contain carries a worker's panic to the caller of Walk, where the gate can
-// recover it.
-func contain[T any](stop func(), work func() T, b *batch) T {
-	defer func() {
-		if *b.panicked = recover(); *b.panicked != nil {
-			stop()
-		}
-	}()
-	return work()
+// carry runs work now, and returns a function that gives its result or repeats
+// its panic, so that a bug in a worker reaches the gate and costs one call.
+func carry[T any](work func() T) (result func() T) {
+	result = sync.OnceValue(work)
+	defer func() { _ = recover() }()
+	result()
+	return result
 }
 
 // A batch is neighbouring items, and the folders that no later batch needs.
@@ -123,7 +114,6 @@ type batch struct {
 	items    []Item
 	finished []tree.Dir
 	skipped  int
-	panicked *any
 }
 
 func (b batch) close() {

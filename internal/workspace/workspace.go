@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"remit/internal/fault"
 	"remit/internal/glob"
@@ -63,9 +64,24 @@ func (p planning) CheckName(name string) error { return p.w.backend.CheckName(na
 func (w *Workspace) Stat(path string) (tree.Place, error) {
 	place, err := tree.Resolve(w.cursor, w.rules, path, tree.FollowLink)
 	if err == nil && place.Missing > 0 {
-		err = fs.ErrNotExist
+		return place, w.missing(place)
 	}
 	return place, explain(err, path)
+}
+
+// missing reports a place where nothing is, naming a near miss in letter case.
+func (w *Workspace) missing(place tree.Place) error {
+	first := place.Path
+	for range place.Missing - 1 {
+		first = tree.Parent(first)
+	}
+	entries, _ := w.cursor.List(tree.Parent(first)) // only for the hint
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name, tree.Name(first)) {
+			return fault.New(fault.NotFound, "Nothing is at %q. Letter case matters here: try %q for %q.", place.Asked, entry.Name, tree.Name(first))
+		}
+	}
+	return explain(fs.ErrNotExist, place.Asked)
 }
 
 // Open opens the regular file that path leads to.

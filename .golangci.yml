@@ -1,0 +1,107 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - forcetypeassert
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, crypto/rand.Read]
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: '\.InsertApproval$'
+          msg: only package approve records an approval
+        - pattern: '^workspace\.Workspace\.Writer$'
+          msg: only package change writes to a workspace
+        - pattern: '^(fmt\.Print.*|os\.Stdout)$'
+          msg: standard output may be the MCP connection
+    # Imports point down the list in docs/architecture.md. Each layer names the
+    # packages of Remit that it may use.
+    depguard:
+      rules:
+        everywhere:
+          deny:
+            - {pkg: golang.org/x/oauth2/google, desc: it can probe the cloud metadata address}
+            - {pkg: cloud.google.com/go/compute/metadata, desc: it probes the cloud metadata address}
+        sql:
+          files: ["!**/internal/store/**", "!$test"]
+          deny:
+            - {pkg: database/sql, desc: all SQL is in package store}
+        assistant:
+          files: ["**/internal/server/**", "**/internal/tools/**", "**/internal/home/**", "!$test"]
+          deny:
+            - {pkg: remit/internal/approve, desc: the assistant's side cannot approve}
+            - {pkg: remit/internal/cli, desc: imports point down}
+        tools:
+          files: ["**/internal/tools/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: os, desc: "a handler has workspaces, not host paths"}
+            - {pkg: remit/internal/local, desc: "a handler has workspaces, not backends"}
+            - {pkg: remit/internal/home, desc: imports point down}
+            - {pkg: remit/internal/server, desc: imports point down}
+        domain:
+          files: ["**/internal/approve/**", "**/internal/change/**", "**/internal/search/**", "!$test"]
+          list-mode: lax
+          allow:
+            - remit/internal/audit
+            - remit/internal/change
+            - remit/internal/fault
+            - remit/internal/glob
+            - remit/internal/match
+            - remit/internal/plan
+            - remit/internal/policy
+            - remit/internal/store
+            - remit/internal/text
+            - remit/internal/tree
+            - remit/internal/workspace
+          deny: &upward
+            - {pkg: remit/, desc: imports point down}
+        backends:
+          files: ["**/internal/local/**", "**/internal/workspace/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/fault, remit/internal/glob, remit/internal/plan, remit/internal/policy, remit/internal/tree, remit/internal/workspace]
+          deny: *upward
+        record:
+          files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/fault, remit/internal/glob, remit/internal/store]
+          deny: *upward
+        pure:
+          files: ["**/internal/plan/**", "**/internal/tree/**", "**/internal/match/**", "**/internal/text/**",
+                  "**/internal/glob/**", "**/internal/schema/**", "**/internal/fault/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/fault, remit/internal/glob, remit/internal/text, remit/internal/tree]
+          deny:
+            - {pkg: remit/, desc: imports point down}
+            - {pkg: os, desc: these packages do no I/O of their own}
+            - {pkg: net, desc: these packages do no I/O of their own}
+  exclusions:
+    rules:
+      - {path: ^internal/approve/, linters: [forbidigo], text: InsertApproval}
+      - {path: ^internal/change/, linters: [forbidigo], text: Writer}
+      - {path: ^cmd/, linters: [forbidigo], text: os.Stdout}
+      - {path: _test\.go$, linters: [forcetypeassert]}
+      # Closing what was only read cannot lose anything. Writers check theirs.
+      - {linters: [errcheck], source: 'defer .*\.Close\('}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [remit]

@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// files maps paths to content. A path ending in "/" is a folder, and content
+// starting with "-> " is a link's target.
+type files map[string]string
+
+// path is the host path of name, which is relative to the root.
+func (w *world) path(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }
+
+func (w *world) write(tree files) {
+	w.t.Helper()
+	for name, content := range tree {
+		path := w.path(name)
+		must(w.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		if strings.HasSuffix(name, "/") {
+			must(w.t, os.MkdirAll(path, 0o755))
+		} else if target, ok := strings.CutPrefix(content, "-> "); ok {
+			must(w.t, os.Symlink(target, path))
+		} else {
+			must(w.t, os.WriteFile(path, []byte(content), 0o644))
+		}
+	}
+}
+
+func (w *world) read(name string) string {
+	w.t.Helper()
+	content, err := os.ReadFile(w.path(name))
+	must(w.t, err)
+	return string(content)
+}
+
+// snapshot describes every name under dir: its mode, and a file's bytes and
+// modification time or a link's target.
+func snapshot(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	state := map[string]string{}
+	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		must(t, err)
+		info, err := entry.Info()
+		must(t, err)
+		detail := info.Mode().String()
+		if info.Mode().IsRegular() {
+			content, err := os.ReadFile(path)
+			must(t, err)
+			detail += fmt.Sprintf(" %x %d", sha256.Sum256(content), info.ModTime().UnixNano())
+		} else if target, err := os.Readlink(path); err == nil {
+			detail += " -> " + target
+		}
+		state[filepath.ToSlash(strings.TrimPrefix(path, dir))] = detail
+		return nil
+	}))
+	return state
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", clip(diff))
+	}
+}

@@ -1,0 +1,209 @@
+// Package e2e tests the built binary from outside: as an MCP client over
+// stdio, and as a person at a real pseudo-terminal.
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+)
+
+// binary is the path of the remit under test.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "remit-e2e")
+	if err != nil {
+		log.Fatal(err)
+	}
+	binary = filepath.Join(dir, "remit")
+	if runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
+	build := exec.Command("go", "build", "-o", binary, "remit/cmd/remit")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		log.Fatalf("building remit: %v\n%s", err, out)
+	}
+	// Some tests run the binary as another user.
+	if err := os.Chmod(dir, 0o755); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+	_ = os.RemoveAll(dir)
+}
+
+// A world is a throwaway Remit home beside one folder, root.
+type world struct {
+	t    *testing.T
+	base string // holds home and root, and is the user's home directory
+	home string
+	root string
+	env  []string // added to every command's environment
+}
+
+// newWorld declares root as the workspace "w", with the given writes mode.
+func newWorld(t *testing.T, writes string) *world {
+	t.Helper()
+	w := emptyWorld(t)
+	w.configure("workspaces:\n  w: {path: '$ROOT', writes: " + writes + "}\n")
+	return w
+}
+
+// emptyWorld has no configuration yet.
+func emptyWorld(t *testing.T) *world {
+	t.Helper()
+	base, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	w := &world{t: t, base: base, home: filepath.Join(base, "home"), root: filepath.Join(base, "root")}
+	must(t, os.Mkdir(w.root, 0o755))
+	return w
+}
+
+// configure writes config.yaml below its version line, expanding $ROOT and $BASE.
+func (w *world) configure(yaml string) {
+	w.t.Helper()
+	yaml = strings.NewReplacer("$ROOT", w.root, "$BASE", w.base).Replace(yaml)
+	must(w.t, os.MkdirAll(w.home, 0o700))
+	must(w.t, os.WriteFile(filepath.Join(w.home, "config.yaml"), []byte("version: 1\n"+yaml), 0o600))
+}
+
+func (w *world) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(w.t.Context(), binary, args...)
+	cmd.Dir = w.base
+	cmd.Env = append(os.Environ(), "REMIT_HOME="+w.home, "HOME="+w.base, "USERPROFILE="+w.base,
+		"NO_COLOR=1", "ANTHROPIC_API_KEY=", "ANTHROPIC_BASE_URL=http://127.0.0.1:1")
+	cmd.Env = append(cmd.Env, w.env...)
+	return cmd
+}
+
+// An exit is how a command ended. At a terminal, all output is in stdout.
+type exit struct {
+	t              *testing.T
+	status         int
+	stdout, stderr string
+}
+
+// run runs remit with no terminal.
+func (w *world) run(args ...string) exit {
+	w.t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := w.command(args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	status := exitStatus(w.t, cmd.Run())
+	return exit{w.t, status, stdout.String(), stderr.String()}
+}
+
+// atTerminal runs remit on a pseudo-terminal at which a person types input.
+func (w *world) atTerminal(input string, args ...string) exit {
+	w.t.Helper()
+	cmd := w.command(args...)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
+	if errors.Is(err, pty.ErrUnsupported) {
+		w.t.Skip("this system has no pseudo-terminals")
+	}
+	must(w.t, err)
+	defer terminal.Close()
+	_, err = io.WriteString(terminal, input)
+	must(w.t, err)
+	screen, _ := io.ReadAll(terminal) // Linux ends a terminal's output with an error
+	status := exitStatus(w.t, cmd.Wait())
+	return exit{t: w.t, status: status, stdout: strings.ReplaceAll(string(screen), "\r\n", "\n")}
+}
+
+func exitStatus(t *testing.T, err error) int {
+	t.Helper()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		return failed.ExitCode()
+	}
+	must(t, err)
+	return 0
+}
+
+// wants fails the test unless the command ended with status and printed each text.
+func (e exit) wants(status int, texts ...string) exit {
+	e.t.Helper()
+	if e.status != status {
+		e.t.Fatalf("exit status %d, want %d:\n%s%s", e.status, status, e.stdout, e.stderr)
+	}
+	contains(e.t, e.stdout+e.stderr, texts...)
+	return e
+}
+
+// An auditRow is one line of `remit audit --export`.
+type auditRow struct {
+	ID            int64
+	CorrelationID string `json:"correlation_id"`
+	Actor         string
+	Tool          string
+	Workspace     string
+	Target        string
+	Outcome       string
+	ReasonCode    string `json:"reason_code"`
+	ProposalID    string `json:"proposal_id"`
+	PlanHash      string `json:"plan_hash"`
+	Rejections    map[string]int
+	ApprovedBy    string `json:"approved_by"`
+	Hash          string
+}
+
+// audit returns the whole log, oldest first.
+func (w *world) audit() []auditRow {
+	w.t.Helper()
+	export := filepath.Join(w.t.TempDir(), "audit.jsonl")
+	w.run("audit", "--export", export).wants(0)
+	lines, err := os.ReadFile(export)
+	must(w.t, err)
+	var rows []auditRow
+	for line := range strings.Lines(string(lines)) {
+		rows = append(rows, decode[auditRow](w.t, line))
+	}
+	return rows
+}
+
+func decode[T any](t *testing.T, text string) T {
+	t.Helper()
+	var value T
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v in %s", err, clip(text))
+	}
+	return value
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("missing %q in:\n%s", part, clip(text))
+		}
+	}
+}
+
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("found %q in:\n%s", part, clip(text))
+		}
+	}
+}
+
+func clip(text string) string { return fmt.Sprintf("%.4000s", text) }
