@@ -35,6 +35,7 @@ const (
 	PlanStale              Code = "plan_stale"
 	ProposalNotFound       Code = "proposal_not_found"
 	ProposalNotPending     Code = "proposal_not_pending"
+	AIResponseError        Code = "ai_response_error"
 	Internal               Code = "internal_error"
 )
 
@@ -43,7 +44,7 @@ const (
 // exit status.
 func (c Code) Refusal() bool {
 	switch c {
-	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Timeout, Internal:
+	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Timeout, AIResponseError, Internal:
 		return false
 	default:
 		return true

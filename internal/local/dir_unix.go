@@ -82,7 +82,7 @@ func (d *dir) Stat(name string) (tree.Info, error) {
 }
 
 func infoOf(st *unix.Stat_t) tree.Info {
-	info := tree.Info{Kind: tree.Other, Size: st.Size, ModTime: time.Unix(st.Mtim.Unix()), Mode: fs.FileMode(st.Mode & 0o777),
+	info := tree.Info{Kind: tree.Other, Size: st.Size, ModTime: time.Unix(st.Mtim.Unix()), Changed: time.Unix(st.Ctim.Unix()), Mode: fs.FileMode(st.Mode & 0o777),
 		ID: strconv.FormatUint(st.Ino, 10), Volume: uint64(st.Dev)} //nolint:unconvert // Dev's type differs by system
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -110,8 +111,14 @@ func infoOf(item *os.File) (tree.Info, error) {
 		return tree.Info{}, err
 	}
 	var ids windows.ByHandleFileInformation
-	err = windows.GetFileInformationByHandle(windows.Handle(item.Fd()), &ids)
-	return tree.Info{Kind: kindOf(stat.Mode()), Size: stat.Size(), ModTime: stat.ModTime(), Mode: stat.Mode().Perm(),
+	var times struct { // FILE_BASIC_INFO
+		created, accessed, written, changed windows.Filetime
+		attributes                          uint64
+	}
+	handle := windows.Handle(item.Fd())
+	err = errors.Join(windows.GetFileInformationByHandle(handle, &ids),
+		windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&times)), uint32(unsafe.Sizeof(times))))
+	return tree.Info{Kind: kindOf(stat.Mode()), Size: stat.Size(), ModTime: stat.ModTime(), Changed: time.Unix(0, times.changed.Nanoseconds()), Mode: stat.Mode().Perm(),
 		ID: strconv.FormatUint(uint64(ids.FileIndexHigh)<<32|uint64(ids.FileIndexLow), 10), Volume: uint64(ids.VolumeSerialNumber)}, err
 }
 

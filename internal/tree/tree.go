@@ -37,6 +37,7 @@ type Info struct {
 	Kind    Kind
 	Size    int64
 	ModTime time.Time
+	Changed time.Time   // of the last change to content or metadata, which no program can set
 	Mode    fs.FileMode // permission, setuid, setgid and sticky bits
 	ID      string      // stays the same when the item is moved or renamed
 	Volume  uint64      // IDs are unique, and moves possible, within one volume
@@ -44,6 +45,25 @@ type Info struct {
 
 // Executable reports whether the item is a file that someone may run.
 func (i Info) Executable() bool { return i.Kind == File && i.Mode&0o111 != 0 }
+
+// A Version is equal for two looks at a file only if its content is the same.
+type Version struct {
+	Volume           uint64
+	ID               string
+	Size             int64
+	ModTime, Changed int64
+}
+
+// Version returns the key under which to remember something about a file's
+// content. It must be asked for before the content is read. It is not ok for a
+// file that changed so lately that another change could get the same time.
+func (i Info) Version() (v Version, ok bool) {
+	tick := 25 * time.Millisecond
+	if i.Changed.Nanosecond()%1e7 == 0 {
+		tick = 2 * time.Second // a coarse file system, such as FAT
+	}
+	return Version{i.Volume, i.ID, i.Size, i.ModTime.UnixNano(), i.Changed.UnixNano()}, time.Since(i.Changed) > tick
+}
 
 // ErrWrongKind means that an item is not the file or folder that a call needs.
 var ErrWrongKind = errors.New("not the kind of item that was expected")

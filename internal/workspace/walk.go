@@ -16,6 +16,8 @@ import (
 type Scope struct {
 	Path           string // a folder, or a single file
 	Select         tree.Selection
+	Exclude        glob.Set // the caller's own, judged from the root and from Path
+	MaxDepth       int      // 1 is the folder's own files, and 0 no limit
 	IncludeIgnored bool
 }
 
@@ -184,6 +186,7 @@ func (l *lister) walk(dir tree.Dir, folder string, ignores tree.Ignores) error {
 		folded := glob.Fold(path)
 		switch {
 		case !isFolder && !l.scope.Select.Takes(l.start, folded),
+			l.passesOver(folded, isFolder),
 			l.rules.bar(path, folded, entry.Kind.Enterable()).code != "",
 			l.rules.excluded(path, folded, isFolder),
 			ignores.Match(path, isFolder):
@@ -202,6 +205,15 @@ func (l *lister) walk(dir tree.Dir, folder string, ignores tree.Ignores) error {
 		}
 	}
 	return nil
+}
+
+// passesOver applies the caller's own limits.
+func (l *lister) passesOver(folded string, folder bool) bool {
+	relative, _ := tree.Within(l.start, folded)
+	if folder && l.scope.MaxDepth > 0 && strings.Count(relative, "/")+1 >= l.scope.MaxDepth {
+		return true
+	}
+	return l.scope.Exclude.Match(folded, folder) || l.scope.Exclude.Match(relative, folder)
 }
 
 func (l *lister) descend(parent tree.Dir, name, path string, ignores tree.Ignores) error {
