@@ -56,7 +56,8 @@ linters:
             - {pkg: remit/internal/home, desc: imports point down}
             - {pkg: remit/internal/server, desc: imports point down}
         domain:
-          files: ["**/internal/approve/**", "**/internal/change/**", "**/internal/search/**", "!$test"]
+          files: ["**/internal/approve/**", "**/internal/change/**", "**/internal/search/**",
+                  "**/internal/duplicates/**", "**/internal/organize/**", "**/internal/survey/**", "!$test"]
           list-mode: lax
           allow:
             - remit/internal/audit
@@ -64,6 +65,7 @@ linters:
             - remit/internal/fault
             - remit/internal/glob
             - remit/internal/match
+            - remit/internal/organize
             - remit/internal/plan
             - remit/internal/policy
             - remit/internal/store
@@ -96,6 +98,7 @@ linters:
       - {path: ^internal/approve/, linters: [forbidigo], text: InsertApproval}
       - {path: ^internal/change/, linters: [forbidigo], text: Writer}
       - {path: ^cmd/, linters: [forbidigo], text: os.Stdout}
+      - {path: ^bench/, linters: [forbidigo]}
       - {path: _test\.go$, linters: [forcetypeassert]}
       # Closing what was only read cannot lose anything. Writers check theirs.
       - {linters: [errcheck], source: 'defer .*\.Close\('}

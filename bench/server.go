@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+func serving() {
+	root := numbered(1)
+	file := filepath.Join(root, "4k.txt")
+	check(os.WriteFile(file, []byte(strings.Repeat(strings.Repeat("x", 63)+"\n", 64)), 0o600))
+	home := newHome(root)
+	ours := func() *client { return serve(home) }
+	reference := func() *client { return start(exec.Command("mcp-server-filesystem", root)) }
+
+	listing := func(launch func() *client) trial {
+		return func() (time.Duration, int) {
+			began := time.Now()
+			c := launch()
+			defer c.stop()
+			c.request("tools/list", args{})
+			return time.Since(began), 0
+		}
+	}
+	compare("Start and list the tools", listing(ours), "reference server", listing(reference), 0.08)
+
+	reading := func(c *client, tool string) trial {
+		return func() (time.Duration, int) {
+			times := make([]time.Duration, 200)
+			var read struct{ Content string }
+			for i := range times {
+				read, times[i] = call[struct{ Content string }](c, tool, args{"path": file})
+			}
+			return time.Duration(median(times) * float64(time.Millisecond)), strings.Count(read.Content, "x")
+		}
+	}
+	c, peer := ours(), reference()
+	defer c.stop()
+	defer peer.stop()
+	compare("Read a 4 KB file", reading(c, "fs_read"), "reference server", reading(peer, "read_text_file"), 0.75)
+	list, _ := c.request("tools/list", args{})
+	bound("Tool list for one writable folder", len(list), 13_000, "bytes")
+}
+
+func moving() {
+	const files = 10_000
+	folders := [2]string{"here", "there"}
+	prepare := func() string {
+		root := must(os.MkdirTemp(*work, "moves"))
+		for _, folder := range folders {
+			check(os.Mkdir(filepath.Join(root, folder), 0o700))
+		}
+		for i := range files {
+			check(os.WriteFile(filepath.Join(root, folders[0], fmt.Sprint(i)), nil, 0o600))
+		}
+		return root
+	}
+	c, bare := serve(newHome(prepare())), prepare()
+	defer c.stop()
+	compare("Apply 10,000 moves, durably", func() (time.Duration, int) {
+		proposal, _ := call[struct{ ID string }](c, "propose_operations",
+			args{"ops": []args{{"op": "move_matching", "path": folders[0], "glob": "*", "to": folders[1]}}})
+		outcome, took := call[struct{ Executed int }](c, "apply_proposal", args{"proposal_id": proposal.ID, "dry_run": false})
+		return took, outcome.Executed
+	}, "bare `rename` loop", func() (time.Duration, int) {
+		from, to := filepath.Join(bare, folders[0])+"/", filepath.Join(bare, folders[1])+"/"
+		folders[0], folders[1] = folders[1], folders[0]
+		began := time.Now()
+		for i := range files {
+			check(syscall.Rename(from+strconv.Itoa(i), to+strconv.Itoa(i)))
+		}
+		return time.Since(began), files
+	}, 10)
+}
+
+func memory() {
+	root := numbered(1)
+	file := must(os.Create(filepath.Join(root, "big.log")))
+	log := bufio.NewWriter(file)
+	for written, line := 0, 0; written < 500<<20; line++ {
+		written += must(fmt.Fprintf(log, "INFO request %d was served without any trouble at all\n", line))
+	}
+	check(log.Flush())
+	check(file.Close())
+
+	c := serve(newHome(root))
+	defer c.stop()
+	c.request("tools/list", args{})
+	bound("Memory when idle", c.megabytes("VmRSS"), 30, "MB")
+	for _, query := range []string{"ERROR", `[a-z]{4,}[0-9][a-z]{3}[A-Z]`} {
+		call[struct{}](c, "fs_search_content", args{"query": query, "regex": true})
+	}
+	bound("Peak memory searching a 500 MB file", c.megabytes("VmHWM"), 100, "MB")
+}
