@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -88,14 +89,22 @@ func (l Log) Begin(actor Actor, tool string) Entry {
 // result, unless the row cannot be written: then the action must not succeed.
 func (l Log) Close(e Entry, result error) error {
 	outcome, reason := e.Result(result)
-	if err := l.Store.Update(store.Quick, func(tx store.Tx) error { return l.Append(tx, e, outcome, reason) }); err != nil {
-		return err
-	}
-	return result
+	return cmp.Or(unwritten(l.Store.AppendAudit(l.row(e, outcome, reason))), result)
 }
 
 // Append writes a row as part of tx, so that it stands or falls with what it records.
 func (l Log) Append(tx store.Tx, e Entry, outcome Outcome, reason string) error {
+	return unwritten(tx.AppendAudit(l.row(e, outcome, reason)))
+}
+
+func unwritten(err error) error {
+	if err != nil {
+		return fault.New(fault.Internal, "The audit log cannot be written (%v), so Remit does nothing. Run `remit doctor`.", err)
+	}
+	return nil
+}
+
+func (l Log) row(e Entry, outcome Outcome, reason string) store.Chainer {
 	now := l.Now()
 	row := store.AuditRow{
 		V: version, TS: now.UTC().Format("2006-01-02T15:04:05.000Z07:00"), CorrelationID: e.CorrelationID, Actor: string(e.Actor),
@@ -105,16 +114,11 @@ func (l Log) Append(tx store.Tx, e Entry, outcome Outcome, reason string) error 
 	if len(e.Rejections) > 0 {
 		row.Rejections, _ = json.Marshal(e.Rejections) // such a map always encodes
 	}
-	last, previous, err := tx.AuditHead()
-	if err == nil {
+	return func(last int64, previous string) store.AuditRow {
 		row.ID = last + 1
 		row.Hash = chain(previous, row)
-		err = tx.InsertAudit(row)
+		return row
 	}
-	if err != nil {
-		return fault.New(fault.Internal, "The audit log cannot be written (%v), so Remit does nothing. Run `remit doctor`.", err)
-	}
-	return nil
 }
 
 // chain returns a row's hash: SHA-256 of the previous hash, a line feed, and

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -56,6 +57,11 @@ func (a *app) serve(ctx context.Context, options server.Options) error {
 	context.AfterFunc(ctx, stop)
 	signal.Ignore(syscall.SIGPIPE) // nor does a client that goes away end one
 
+	// An idle server holds a megabyte or two, so by default it would collect
+	// every few dozen calls.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	options.Tools = tools.All()
 	err := server.New(server.NewGate(a.home, options), version()).ServeStdio(ctx, a.stdin, a.stdout)
 	if err != nil && !errors.Is(err, context.Canceled) {

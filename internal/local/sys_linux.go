@@ -8,6 +8,11 @@ import (
 
 // openRoot opens an absolute path, and fails if a link has been put on the way.
 func openRoot(path string) (*dir, error) {
+	how := unix.OpenHow{Flags: unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	if fd, err := unix.Openat2(unix.AT_FDCWD, path, &how); err == nil {
+		return newDir(fd, "."), nil
+	}
+	// Old kernels and some sandboxes lack that call. This way also finds the cause.
 	fd, err := openat(unix.AT_FDCWD, "/", unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err

@@ -3,11 +3,13 @@ package policy
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"syscall"
 
 	"remit/internal/fault"
 )
@@ -81,7 +83,7 @@ func (f *File) Load() (*Loaded, error) {
 }
 
 func (f *File) readConfig() ([]byte, error) {
-	info, err := os.Stat(f.Path())
+	data, info, err := readFile(f.Path())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.New(fault.ConfigurationError, "There is no %s yet. Run `remit init FOLDER` to declare a folder.", configName)
@@ -92,11 +94,25 @@ func (f *File) readConfig() ([]byte, error) {
 	case othersCanWrite(info.Mode()):
 		return nil, fault.New(fault.ConfigurationError, "Other users can write to %s. Run `chmod 600` on it.", configName)
 	}
-	data, err := os.ReadFile(f.Path())
-	if err != nil {
-		return nil, fileError("read", configName, err)
-	}
 	return data, nil
+}
+
+// readFile returns a regular file's bytes along with the description of that
+// same file. O_NONBLOCK keeps a pipe from hanging it, and spares every tool call
+// the system calls with which package os would set that flag and clear it again.
+func readFile(path string) ([]byte, fs.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, info, err
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, info, err
 }
 
 // pinFirst pins v unless someone else has pinned meanwhile, and returns the pin.

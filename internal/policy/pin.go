@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -122,7 +121,7 @@ func (p pin) changes(now values) []Change {
 
 // readPinBytes returns nil only if there is no pin; an empty file is a damaged one.
 func (f *File) readPinBytes() ([]byte, error) {
-	data, err := os.ReadFile(filepath.Join(f.home, pinName))
+	data, _, err := readFile(filepath.Join(f.home, pinName))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil

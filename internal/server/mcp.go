@@ -2,9 +2,7 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -25,9 +23,6 @@ const instructions = "Remit gives you governed access to the workspaces that its
 
 // watchEvery is how soon an idle client hears that the tool list has changed.
 const watchEvery = 500 * time.Millisecond
-
-// maxErrorText bounds an error, which may quote a caller's arguments.
-const maxErrorText = 4000
 
 // A Server offers a gate's tools over MCP.
 type Server struct {
@@ -72,31 +67,26 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	}))
 }
 
-// intercept sends the call of a tool that is not listed through the gate too, so
-// that it is on record and is told why.
+// intercept answers every tool call itself, so that the call of a tool that is
+// not listed also passes the gate, is on record, and is told why.
 func (s *Server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
 			s.refresh()
 		case *mcp.CallToolRequest:
-			if request.Params != nil {
-				return s.call(ctx, request)
-			}
+			return s.call(ctx, request)
 		}
 		return next(ctx, method, request)
 	}
 }
 
-func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
 	result, err := s.gate.Call(ctx, request.Params.Name, request.Params.Arguments)
-	switch {
-	case errors.Is(err, ErrUnknownTool):
+	if errors.Is(err, ErrUnknownTool) {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fault.From(err).Error()}
-	case err != nil:
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprintf("%.*s", maxErrorText, fault.From(err))}}}, nil
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}, StructuredContent: json.RawMessage(result)}, nil
+	return newReply(request, result, err), nil
 }
 
 // refresh makes the tool list follow the policy. The SDK tells the client of any
@@ -115,7 +105,7 @@ func (s *Server) refresh() {
 	for _, tool := range s.gate.Tools {
 		switch listed[tool.Name] = s.gate.lists(set, tool); {
 		case listed[tool.Name] && !s.listed[tool.Name]:
-			s.mcp.AddTool(Describe(tool), s.call)
+			s.mcp.AddTool(Describe(tool), nil) // intercept is the handler
 		case !listed[tool.Name] && s.listed[tool.Name]:
 			s.mcp.RemoveTools(tool.Name)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -137,7 +138,7 @@ func (t *stdio) refuse(id json.RawMessage, code int64, message string) {
 }
 
 func (t *stdio) Write(_ context.Context, message jsonrpc.Message) error {
-	encoded, err := jsonrpc.EncodeMessage(message)
+	encoded, err := encode(message)
 	if err != nil {
 		return err
 	}
@@ -160,6 +161,16 @@ func (t *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 		return err
 	}
 	return t.send(encoded)
+}
+
+// encode spares a result, which is JSON already, a second scan.
+func encode(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil || len(response.Result) == 0 {
+		return jsonrpc.EncodeMessage(message)
+	}
+	id, err := json.Marshal(response.ID.Raw())
+	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), bytes.TrimSpace(response.Result), []byte("}")), err
 }
 
 func (t *stdio) send(encoded []byte) error {

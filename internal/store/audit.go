@@ -38,15 +38,62 @@ func (r Reader) AuditHead() (id int64, hash string, err error) {
 	return id, hash, err
 }
 
-// InsertAudit appends a row that has been chained already.
-func (tx Tx) InsertAudit(a AuditRow) error {
-	_, err := tx.exec(`INSERT INTO audit (id, v, ts, correlation_id, actor, principal, tool, workspace, target, outcome, reason_code,
-		proposal_id, plan_hash, rejections, approved_by, duration_ms, hash)
-		VALUES (?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), nullif(?, ''), ?, nullif(?, ''),
-		nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, ''), ?, ?)`,
-		a.ID, a.V, a.TS, a.CorrelationID, a.Actor, a.Principal, a.Tool, a.Workspace, a.Target, a.Outcome, a.ReasonCode,
-		a.ProposalID, a.PlanHash, string(a.Rejections), a.ApprovedBy, a.DurationMS, a.Hash)
+// A Chainer makes the row that follows the one with the given id and hash.
+type Chainer func(id int64, hash string) AuditRow
+
+type auditHead struct {
+	id   int64
+	hash string
+}
+
+// AppendAudit adds a row to the end of the log.
+func (tx Tx) AppendAudit(next Chainer) error {
+	_, err := tx.appendAudit(next)
 	return err
+}
+
+func (tx Tx) appendAudit(next Chainer) (auditHead, error) {
+	id, hash, err := tx.AuditHead()
+	if err != nil {
+		return auditHead{}, err
+	}
+	head, added, err := tx.insertAudit(auditHead{id, hash}, next)
+	if err == nil && !added {
+		err = errors.New("the row was not added")
+	}
+	return head, err
+}
+
+// AppendAudit adds a row by itself, at Quick durability. Every read pays for
+// this, so it first tries one statement on the guess that this process wrote the
+// last row.
+func (s *Store) AppendAudit(next Chainer) error {
+	s.writing.Lock()
+	head, added, err := Tx{s.Reader}.insertAudit(s.head, next)
+	if added {
+		s.head = head
+	}
+	s.writing.Unlock()
+	if added || err != nil {
+		return err
+	}
+	return s.Update(Quick, func(tx Tx) (err error) {
+		s.head, err = tx.appendAudit(next)
+		return err
+	})
+}
+
+// insertAudit adds a row only if last is still the head of the log.
+func (tx Tx) insertAudit(last auditHead, next Chainer) (head auditHead, added bool, err error) {
+	a := next(last.id, last.hash)
+	n, err := tx.exec(`INSERT INTO audit (id, v, ts, correlation_id, actor, principal, tool, workspace, target, outcome, reason_code,
+		proposal_id, plan_hash, rejections, approved_by, duration_ms, hash)
+		SELECT ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), nullif(?, ''), ?, nullif(?, ''),
+		nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, ''), ?, ?
+		WHERE ifnull((SELECT hash FROM audit ORDER BY id DESC LIMIT 1), '') = ?`,
+		a.ID, a.V, a.TS, a.CorrelationID, a.Actor, a.Principal, a.Tool, a.Workspace, a.Target, a.Outcome, a.ReasonCode,
+		a.ProposalID, a.PlanHash, string(a.Rejections), a.ApprovedBy, a.DurationMS, a.Hash, last.hash)
+	return auditHead{a.ID, a.Hash}, n == 1, err
 }
 
 // AuditFrom streams the rows from an id on, oldest first.

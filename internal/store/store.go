@@ -33,6 +33,7 @@ type Store struct {
 	Reader
 	pools   map[Durability]*pool
 	writing sync.Mutex // spares this process's writers SQLite's polling for the lock
+	head    auditHead  // the last row that this process appended alone; guarded by writing
 }
 
 // A pool is connections of one durability, and their prepared statements.

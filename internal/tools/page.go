@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"sort"
 	"strings"
 )
@@ -10,15 +11,27 @@ import (
 // Encode returns a result as the compact JSON that a client receives.
 func Encode[T any](result T) ([]byte, error) {
 	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(result)
+	err := encodeTo(&encoded, result)
 	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }
 
+func encodeTo[T any](w io.Writer, result T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
 func encodedSize[T any](result T) int {
-	encoded, _ := Encode(result) // a result that cannot be encoded fails when it is returned
-	return len(encoded)
+	var size counter
+	_ = encodeTo(&size, result) // a result that cannot be encoded fails when it is returned
+	return int(size) - len("\n")
+}
+
+type counter int
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
 }
 
 // fit returns the result for as many of n units as fit in budget bytes. It takes

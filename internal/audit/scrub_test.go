@@ -1,0 +1,32 @@
+package audit
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestEverythingIsOnRecordExceptCredentials(t *testing.T) {
+	const secret = "Q7Z2X9W4V6T8R1P3N5M0"
+	for _, form := range []string{
+		"sk-ant-%", "sk_live_%", "ghp_%", "github_pat_%", "glpat-%", "xoxb-%", "npm_%", "hf_%", "remit_%", "GOCSPX-%", "AIza%", "ya29.%", "1//%",
+		"Bearer %", "?Token=%&a=b", "https://me:%@example.com", "eyJ%.%.%", "-----BEGIN RSA PRIVATE KEY-----\n%", "PuTTY-User-Key-File-3: %",
+	} {
+		for _, before := range []string{"notes/", strings.Repeat("x", maxField-20) + "/"} {
+			if got := Scrub(before + strings.ReplaceAll(form, "%", secret)); strings.Contains(got, secret[:6]) {
+				t.Errorf("%s: got %s", form, got)
+			}
+		}
+	}
+	if got := Scrub("AKIA" + secret[:16]); got != "[redacted]" {
+		t.Errorf("got %s", got)
+	}
+	for _, path := range []string{"docs/task-list-for-the-new-year.md", "Asia trip/me@home=1.jpg", "Résumé.pdf"} {
+		if got := Scrub(path); got != path {
+			t.Errorf("%q became %q", path, got)
+		}
+	}
+	if got := Scrub("\xff" + strings.Repeat("é", maxField)); !utf8.ValidString(got) || len(got) > maxField+10 {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,43 @@
+package server
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"remit/internal/fault"
+)
+
+// maxErrorText bounds an error, which may quote a caller's arguments.
+const maxErrorText = 4000
+
+// firstStateless is the protocol revision from which results say their type.
+const firstStateless = "2026-07-28"
+
+// A reply is a tool's result on the wire. mcp.CallToolResult has the same form,
+// but its nested marshallers scan the text again at each level, which costs more
+// than all the rest of a small read.
+type reply struct {
+	mcp.ResultBase
+	Content           []block         `json:"content"`
+	StructuredContent json.RawMessage `json:"structuredContent,omitempty"`
+	IsError           bool            `json:"isError,omitempty"`
+	ResultType        string          `json:"resultType,omitempty"`
+}
+
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+func newReply(request *mcp.CallToolRequest, result []byte, err error) *reply {
+	r := &reply{Content: []block{{"text", string(result)}}, StructuredContent: result}
+	if err != nil {
+		r = &reply{Content: []block{{"text", fmt.Sprintf("%.*s", maxErrorText, fault.From(err))}}, IsError: true}
+	}
+	if request.ProtocolVersion() >= firstStateless {
+		r.ResultType = "complete"
+	}
+	return r
+}
