@@ -1,0 +1,111 @@
+package duplicates
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding"
+	"hash"
+	"io"
+	"math"
+	"sync"
+
+	"remit/internal/tree"
+)
+
+// How far the two stages of hashing read.
+const (
+	firstBlock = 4 << 10
+	wholeFile  = math.MaxInt64
+)
+
+type digest = [sha256.Size]byte
+
+// progress is how far the SHA-256 of one version of a file has got.
+type progress struct {
+	read  int64
+	state []byte // the hash after read bytes, while there are more
+	head  digest // of the first block
+	whole digest // once all is read
+}
+
+// resumable is what package sha256 documents its hashes to be.
+type resumable interface {
+	hash.Hash
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+const bufferSize = 128 << 10
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+// extend carries on up to limit in a file of the given size. If ctx ends, it
+// stops early with no error, but reads something first.
+func (p progress) extend(ctx context.Context, file io.ReaderAt, size, limit int64) (progress, error) {
+	sum, _ := sha256.New().(resumable)
+	if p.read > 0 {
+		if err := sum.UnmarshalBinary(p.state); err != nil {
+			return p, err
+		}
+	}
+	buffer, _ := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	for end := min(size, limit); p.read < end; {
+		chunk := buffer[:min(bufferSize, end-p.read)]
+		if n, err := file.ReadAt(chunk, p.read); n < len(chunk) {
+			return p, err
+		}
+		sum.Write(chunk)
+		if p.read += int64(len(chunk)); ctx.Err() != nil {
+			break
+		}
+	}
+	soFar := digest(sum.Sum(buffer[:0]))
+	if p.read <= firstBlock {
+		p.head = soFar
+	}
+	if p.read == size {
+		p.whole, p.state = soFar, nil
+		return p, nil
+	}
+	var err error
+	p.state, err = sum.MarshalBinary()
+	return p, err
+}
+
+// remembered is how many files a memory holds, in about 30 MB.
+const remembered = 100_000
+
+// A memory is the progress made on files, by version, so none of it goes stale.
+type memory struct {
+	mu    sync.RWMutex
+	files map[tree.Version]progress
+}
+
+func (m *memory) recall(version tree.Version) progress {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.files[version]
+}
+
+// keep records p, unless another call has got further. When full it forgets a
+// file at random: forgetting the oldest would make a repeated scan of a larger
+// tree lose each file just before it is needed.
+func (m *memory) keep(version tree.Version, p progress) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.files == nil {
+		m.files = map[tree.Version]progress{}
+	}
+	if p.read > m.files[version].read {
+		m.files[version] = p
+	}
+	for other := range m.files {
+		if len(m.files) <= remembered {
+			break
+		}
+		if other != version {
+			delete(m.files, other)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"remit/internal/home"
+	"remit/internal/policy"
+	"remit/internal/workspace"
+)
+
+func TestRankingAgreesWithSortingInBoundedSpace(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		r := ranking[int]{limit: random.IntN(8), order: cmp.Compare[int]}
+		var all []int
+		for range random.IntN(60) {
+			all = append(all, random.IntN(40))
+			if r.add(all[len(all)-1]); len(r.items) > 2*r.limit {
+				t.Fatalf("holds %d items to rank %d", len(r.items), r.limit)
+			}
+		}
+		slices.Sort(all)
+		if got := r.best(); !slices.Equal(got, all[:min(r.limit, len(all))]) || r.met != len(all) {
+			t.Fatalf("the best %d of %v are %v", r.limit, all, got)
+		}
+	}
+}
+
+func TestEndlessExtensionsDoNotCrowdOutCode(t *testing.T) {
+	m := mapper{extensions: map[string]int{}, languages: map[string]int{}}
+	for i := range maxExtensions + 7 {
+		m.tally(fmt.Sprint("part.", i))
+	}
+	m.tally("main.go")
+	m.tally("other.0")
+	if got := []int{len(m.extensions), m.untallied, m.extensions[".go"], m.extensions[".0"]}; !slices.Equal(got, []int{maxExtensions + 1, 7, 1, 2}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestADeadlineGivesAPartialResult(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	h, err := home.Open(t.TempDir()+"/home", time.Now)
+	must(err)
+	defer h.Close()
+	_, err = h.Config.Init(policy.Declaration{Dirs: []string{t.TempDir()}, Writes: policy.WritesOff})
+	must(err)
+	set, err := h.Workspaces()
+	must(err)
+	w, err := set.Open("", false)
+	must(err)
+	defer w.Close()
+
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	overview, err := Map(ctx, w, workspace.Scope{}, MapQuery{})
+	must(err)
+	newest, err := Recent(ctx, w, workspace.Scope{}, RecentQuery{})
+	must(err)
+	if !overview.TimedOut || !newest.TimedOut {
+		t.Errorf("got %+v and %+v", overview, newest)
+	}
+}
