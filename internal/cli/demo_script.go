@@ -12,6 +12,7 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/fault"
+	"remit/internal/plan"
 	"remit/internal/tools"
 )
 
@@ -41,6 +42,9 @@ func (s stage) play() error {
 		{"Nor leave the folder", func() error {
 			return s.refused("fs_read", `{"path": "../home/config.yaml"}`, fault.OutsideWorkspace)
 		}},
+		{"It finds identical files in one call", func() error {
+			return s.says("find_duplicates", `{}`, "beach.jpg", "beach (1).jpg")
+		}},
 		{"To change anything it proposes a plan", func() error { return s.propose("propose_operations", demoPlan, &p) }},
 		{"A dry run checks the plan and changes nothing", func() error { return s.says("apply_proposal", run(true), `"applied":false`) }},
 		{"A real run is refused: the assistant cannot approve", func() error {
@@ -60,6 +64,7 @@ func (s stage) play() error {
 			return s.record("undo", func(entry *audit.Entry) error { return s.reverse(s.ctx, entry, p.ID) })
 		}},
 		{"Every name, byte, mode and file time is back", func() error { return s.showFolder(before, true) }},
+		{"Or one call plans the tidying of the whole folder, for you to approve in the same way", s.organise},
 		{"All of it is on record, and `remit audit verify` checks the chain", func() error {
 			if err := s.showAudit(30); err != nil {
 				return err
@@ -93,8 +98,8 @@ func (s stage) call(tool, arguments string) (string, error) {
 	return reply, nil
 }
 
-// says shows a call whose reply must hold want.
-func (s stage) says(tool, arguments, want string) error {
+// says shows a call whose reply must hold all that is wanted.
+func (s stage) says(tool, arguments string, wanted ...string) error {
 	const shown = 170
 	reply, err := s.call(tool, arguments)
 	if err != nil {
@@ -105,8 +110,10 @@ func (s stage) says(tool, arguments, want string) error {
 	} else {
 		s.printf("   ← %s\n", reply)
 	}
-	if !strings.Contains(reply, want) {
-		return fmt.Errorf("the demo expected %s in that reply", want)
+	for _, want := range wanted {
+		if !strings.Contains(reply, want) {
+			return fmt.Errorf("the demo expected %s in that reply", want)
+		}
 	}
 	return nil
 }
@@ -124,6 +131,26 @@ func (s stage) propose(tool, arguments string, p *tools.Proposal) error {
 		return fmt.Errorf("the demo expected a proposal, not %s", reply)
 	}
 	s.printf("   ← %s: %d steps, %d rejected\n", p.ID, p.StepCount, p.Validation.RejectedCount)
+	return nil
+}
+
+// organise shows the organizer's plan, which must place every sample but the secret.
+func (s stage) organise() error {
+	var p tools.Proposal
+	if err := s.propose("propose_organization", `{}`, &p); err != nil {
+		return err
+	}
+	var placed []string
+	for i, step := range p.Ops {
+		s.printf("     %s\n", p.Preview[i])
+		if step.Op == plan.Move {
+			placed = append(placed, step.To)
+		}
+	}
+	want := []string{"Documents/todo.md", "Images/beach (1).jpg", "Images/beach.jpg", "Invoices/invoice-april.txt", "Invoices/invoice-march.txt"}
+	if !slices.Equal(placed, want) {
+		return fmt.Errorf("the demo expected moves to %q", want)
+	}
 	return nil
 }
 

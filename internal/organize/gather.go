@@ -1,0 +1,177 @@
+package organize
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/glob"
+	"remit/internal/plan"
+	"remit/internal/text"
+	"remit/internal/tree"
+	"remit/internal/workspace"
+)
+
+const (
+	sampleBytes = 1024
+	maxOffered  = 2000 // existing folders that an engine is told of
+)
+
+// A gathering is the loose files of one folder: those that may be moved.
+type gathering struct {
+	path  string // through no link
+	files []File
+	notes []string
+}
+
+func gather(ctx context.Context, w *workspace.Workspace, asked string) (*gathering, error) {
+	place, err := w.Stat(asked)
+	if err != nil {
+		return nil, err
+	}
+	if place.Info.Kind != tree.Folder {
+		return nil, fault.New(fault.InvalidArgument, "%q is not a folder. Give the folder that holds the files.", place.Asked)
+	}
+	g := &gathering{path: place.Path}
+	_, err = workspace.Walk(ctx, w, workspace.Scope{Path: g.path, MaxDepth: 1}, regularFiles, func(files []File) bool {
+		g.files = append(g.files, files...)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	// What ties a file down may be a folder, or be ignored, and so not in the walk.
+	entries, err := w.Planning().Live().List(g.path)
+	if err != nil {
+		return nil, err
+	}
+	all, tied := len(g.files), tiesAmong(entries)
+	if g.files = slices.DeleteFunc(g.files, tied.hold); len(g.files) < all {
+		g.notes = append(g.notes, fmt.Sprintf("Left alone: %s (hidden, a system or lock file, still downloading, or a saved page beside its folder).",
+			text.Count(all-len(g.files), "file")))
+	}
+	if slices.ContainsFunc(entries, isRepositoryData) {
+		g.notes = append(g.notes, "This folder is a repository, and moving its files may break what refers to them.")
+	}
+	return g, nil
+}
+
+func regularFiles(_ context.Context, items []workspace.Item) (files []File) {
+	for _, item := range items {
+		if info, err := item.Stat(); err == nil && info.Kind == tree.File {
+			files = append(files, File{Name: tree.Name(item.Path), Size: info.Size, Modified: info.ModTime})
+		}
+	}
+	return files
+}
+
+// ties is the folded names that something else in the folder depends on.
+type ties struct{ always, ifEmpty set }
+
+func tiesAmong(entries []tree.Entry) ties {
+	t := ties{set{}, set{}}
+	for _, entry := range entries {
+		name := glob.Fold(entry.Name)
+		switch target, ext := cutExtension(name); {
+		case downloadControls[ext]:
+			t.always[target] = true
+		case unfinished[ext]:
+			// Firefox downloads a.zip as a.RANDOM.zip.part.
+			stem, _ := cutExtension(target)
+			stem, _ = cutExtension(stem)
+			first, rest, _ := strings.Cut(target, ".")
+			_, rest, _ = strings.Cut(rest, ".")
+			t.ifEmpty[target], t.ifEmpty[stem+path.Ext(target)], t.ifEmpty[first+"."+rest] = true, true, true
+		case entry.Kind == tree.Folder && isPageAssets(name):
+			page := name[:strings.LastIndexAny(name, "_-")]
+			t.always[page+".html"], t.always[page+".htm"] = true, true
+		}
+	}
+	return t
+}
+
+// hold reports whether a file must stay where it is, unseen by any engine.
+func (t ties) hold(file File) bool {
+	name := glob.Fold(file.Name)
+	_, ext := cutExtension(name)
+	return isHidden(name) || strings.HasPrefix(name, "~$") || litter[name] || unfinished[ext] || downloadControls[ext] ||
+		t.always[name] || file.Size == 0 && t.ifEmpty[name]
+}
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+func (g *gathering) job(ctx context.Context, w *workspace.Workspace, instructions string) (Job, error) {
+	for i := range g.files {
+		if err := ctx.Err(); err != nil {
+			return Job{}, err
+		}
+		// A file that cannot be read can still be placed by its name.
+		if file, _, err := w.Open(tree.Join(g.path, g.files[i].Name)); err == nil {
+			g.files[i].Sample = sample(file)
+			_ = file.Close() // only read
+		}
+	}
+	folders, err := offered(ctx, w.Planning(), g.path)
+	return Job{Files: g.files, Folders: folders, Instructions: instructions}, err
+}
+
+// sample returns the start of a file's masked text, or "" if it has none.
+func sample(file tree.Reader) string {
+	reader, err := text.NewReader(file, "")
+	if err != nil {
+		return ""
+	}
+	head, _ := io.ReadAll(io.LimitReader(reader, sampleBytes)) // what came before a failure will do
+	return strings.ToValidUTF8(string(head), "")
+}
+
+// offered returns the folders that can take files, two levels deep and the
+// first level first, relative to top.
+func offered(ctx context.Context, rules plan.Tree, top string) ([]string, error) {
+	var found []string
+	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
+		entries, _ := rules.Live().List(queue[0]) // one that cannot be read offers nothing
+		slices.SortFunc(entries, tree.ByName)
+		for _, entry := range entries {
+			if err := ctx.Err(); err != nil || len(found) == maxOffered {
+				return found, err
+			}
+			folder := tree.Join(queue[0], entry.Name)
+			if entry.Kind != tree.Folder || isHidden(entry.Name) || rules.Admit(folder, true) != nil ||
+				rules.Permit(folder) != nil || rules.Excluded(folder, true) || isSelfContained(rules.Live(), folder) {
+				continue
+			}
+			relative, _ := tree.Within(top, folder)
+			if found = append(found, relative); queue[0] == top {
+				queue = append(queue, folder)
+			}
+		}
+	}
+	return found, nil
+}
+
+// isSelfContained reports whether a folder is a project, an application or the
+// like, whose contents a program laid out.
+func isSelfContained(live tree.Source, folder string) bool {
+	name := glob.Fold(tree.Name(folder))
+	entries, err := live.List(folder)
+	if _, ext := cutExtension(name); err != nil || bundles[ext] || isPageAssets(name) || slices.ContainsFunc(entries, isRepositoryData) {
+		return true
+	}
+	// A stray Makefile that was filed under Code does not make that a project.
+	return len(categoriesNamed(name)) == 0 && slices.ContainsFunc(entries, func(entry tree.Entry) bool {
+		name := glob.Fold(entry.Name)
+		return projectMarks[name] || projectMarks["*"+path.Ext(name)]
+	})
+}
+
+func isRepositoryData(entry tree.Entry) bool { return repositoryData[entry.Name] }
+
+func isPageAssets(folded string) bool {
+	i := strings.LastIndexAny(folded, "_-")
+	return i > 0 && pageAssets[folded[i:]]
+}

@@ -1,0 +1,41 @@
+package tools
+
+import (
+	"context"
+
+	"remit/internal/organize"
+)
+
+type organizationArgs struct {
+	where
+	Path         string `json:"path"`
+	Instructions string `json:"instructions"`
+	MaxFiles     int    `json:"max_files" min:"1"`
+}
+
+func proposeOrganization() Tool {
+	return declare(Tool{
+		Name:        "propose_organization",
+		Description: "Plan tidying a folder in one call, with no need to list it: sorts its loose files into existing or new subfolders. Then apply_proposal.",
+		Effect:      Proposes,
+	}, func(ctx context.Context, call *Call, args organizationArgs) (Proposal, error) {
+		w, err := call.open(args.where, args.Path, true)
+		if err != nil {
+			return Proposal{}, err
+		}
+		request, err := call.Organizer.Organize(ctx, w, call.Workspaces.Policy.Organizer,
+			organize.Query{Path: args.Path, Instructions: args.Instructions, MaxFiles: args.MaxFiles})
+		if err != nil {
+			return Proposal{}, err
+		}
+		p, err := call.Changes.Propose(ctx, w, request)
+		if err != nil {
+			return Proposal{}, err
+		}
+		page, err := call.proposal(p, 0, 0)
+		if len(request.Ops) == 0 {
+			page.Next = "There is nothing to move, and so nothing to apply."
+		}
+		return page, err
+	})
+}
