@@ -60,6 +60,7 @@ linters:
                   "**/internal/duplicates/**", "**/internal/organize/**", "**/internal/survey/**", "!$test"]
           list-mode: lax
           allow:
+            - remit/internal/anthropic
             - remit/internal/audit
             - remit/internal/change
             - remit/internal/fault

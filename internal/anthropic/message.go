@@ -14,7 +14,7 @@ const maxTokens = 16000
 // A Request is one question whose answer is JSON.
 type Request struct {
 	Model  string
-	Effort string // left out if empty, since some models reject it
+	Effort string // left out if empty or "none", since some models reject it
 	System string
 	User   string
 	Schema Schema
@@ -24,7 +24,7 @@ type Request struct {
 func (r Request) Body() ([]byte, error) {
 	type object = map[string]any
 	output := object{"format": object{"type": "json_schema", "schema": r.Schema}}
-	if r.Effort != "" {
+	if r.Effort != "" && r.Effort != "none" {
 		output["effort"] = r.Effort
 	}
 	return json.Marshal(object{

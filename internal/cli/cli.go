@@ -65,7 +65,7 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.addCommand(), a.trustCommand(), a.doctorCommand())
 	group(root, "Serve an assistant:", a.serveCommand(), a.callCommand())
 	group(root, "Review and undo its plans:", a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
-		a.applyCommand(), a.undoCommand())
+		a.applyCommand(), a.undoCommand(), a.tidyCommand())
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
 	root.AddCommand(a.versionCommand())
 

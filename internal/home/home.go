@@ -10,8 +10,10 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/change"
+	"remit/internal/duplicates"
 	"remit/internal/fault"
 	"remit/internal/local"
+	"remit/internal/organize"
 	"remit/internal/policy"
 	"remit/internal/store"
 	"remit/internal/workspace"
@@ -24,6 +26,10 @@ type Home struct {
 	Log    audit.Log
 	Engine *change.Engine
 	Keep   local.Keep
+
+	// These remember work between calls, so that a repeat carries on.
+	Duplicates duplicates.Finder
+	Organizer  organize.Organizer
 }
 
 // Open opens the home at dir, creating it if need be.

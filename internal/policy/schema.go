@@ -194,7 +194,7 @@ func (o *Organizer) read(s setting) {
 	s.decode(fields{
 		"engine": into(&o.Engine, oneOf("rules", "claude")),
 		"model":  into(&o.Model, text),
-		"effort": into(&o.Effort, oneOf("low", "medium", "high", "xhigh", "max")),
+		"effort": into(&o.Effort, oneOf("none", "low", "medium", "high", "xhigh", "max")),
 	})
 }
 

@@ -155,7 +155,8 @@ func (g *Gate) await(ctx context.Context, entry audit.Entry, handle func() endin
 
 func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entry audit.Entry, arguments json.RawMessage) (end ending) {
 	end.entry = entry
-	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command}
+	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command,
+		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer}
 	defer call.Close()
 	defer func() {
 		if panicked := recover(); panicked != nil {

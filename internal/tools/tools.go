@@ -12,6 +12,8 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/change"
+	"remit/internal/duplicates"
+	"remit/internal/organize"
 	"remit/internal/policy"
 	"remit/internal/schema"
 	"remit/internal/workspace"
@@ -21,7 +23,9 @@ import (
 var All = sync.OnceValue(func() []Tool {
 	return []Tool{
 		workspaceRoots(), fsList(), fsStat(), fsRead(), fsReadMany(), fsSearchFiles(), fsSearchContent(),
-		proposeOperations(), proposeUndo(), getProposal(), applyProposal(),
+		repoMap(), openRecent(), findDuplicates(),
+		proposeOperations(), proposeOrganization(), proposeUndo(), getProposal(), applyProposal(),
+		searchText(), classifyDocuments(),
 	}
 })
 
@@ -74,6 +78,8 @@ type Call struct {
 	Workspaces workspace.Set
 	Changes    change.Caller
 	Entry      *audit.Entry
+	Duplicates *duplicates.Finder
+	Organizer  *organize.Organizer
 	// Command returns a remit command line that a person can paste.
 	Command func(args ...string) string
 
