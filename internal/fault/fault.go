@@ -25,6 +25,7 @@ const (
 	NotFound               Code = "not_found"
 	BinaryFile             Code = "binary_file"
 	UnsupportedFormat      Code = "unsupported_format"
+	Encrypted              Code = "encrypted"
 	LimitExceeded          Code = "limit_exceeded"
 	Timeout                Code = "timeout"
 	MutationsDisabled      Code = "mutations_disabled"
@@ -44,7 +45,7 @@ const (
 // exit status.
 func (c Code) Refusal() bool {
 	switch c {
-	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Timeout, AIResponseError, Internal:
+	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Encrypted, Timeout, AIResponseError, Internal:
 		return false
 	default:
 		return true
