@@ -1,0 +1,192 @@
+package office
+
+import (
+	"archive/zip"
+	"errors"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+// A container is the zip that a document is. All that is inflated from it, and
+// all that is written of it, is paid for from one budget.
+type container struct {
+	src    *io.SectionReader
+	limits document.Limits
+	zip    *zip.Reader
+	format string
+	main   string // the main part of an Office Open XML package
+
+	members   map[string]*zip.File // by memberKey
+	left      int64                // of the budget
+	exhausted error                // once set, every walk stops and Extract returns it
+	caveats   []string
+}
+
+func openContainer(src *io.SectionReader, limits document.Limits) (*container, error) {
+	head := make([]byte, 8)
+	if _, err := src.ReadAt(head, 0); err == nil && document.Sniff(head) == document.OLE {
+		return nil, refuseOLE(src)
+	}
+	archive, err := zip.NewReader(src, src.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, fault.New(fault.UnsupportedFormat, "The file is not a document, or is damaged or cut short (%v). Get a whole copy of it.", err)
+	}
+	if len(archive.File) > limits.Members {
+		return nil, fault.New(fault.LimitExceeded, "The document has %d parts, and the limit is %d. Raise limits.max_members to read it.", len(archive.File), limits.Members)
+	}
+	c := &container{src: src, limits: limits, zip: archive, members: map[string]*zip.File{}, left: limits.InflatedBytes}
+	for _, f := range archive.File {
+		c.members[memberKey(f.Name)] = f
+	}
+	return c, c.identify()
+}
+
+// memberKey is the same for every spelling that writers give a part's name.
+func memberKey(name string) string {
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	return strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:])
+}
+
+// resolve returns the name of the part that a link in the part from points to.
+func resolve(from, link string) string {
+	link, _, _ = strings.Cut(strings.ReplaceAll(link, `\`, "/"), "#")
+	if strings.HasPrefix(link, "/") {
+		return link[1:]
+	}
+	return path.Join(path.Dir(from), link)
+}
+
+// member returns nil if there is no such part.
+func (c *container) member(name string) *zip.File {
+	if name == "" {
+		return nil
+	}
+	return c.members[memberKey(name)]
+}
+
+func (c *container) has(name string) bool { return c.member(name) != nil }
+
+// open streams a part, at the budget's expense. Its errors, and those of
+// reading, are faults.
+func (c *container) open(name string) (io.ReadCloser, error) {
+	const encryptedFlag = 1
+	f := c.member(name)
+	switch {
+	case c.exhausted != nil:
+		return nil, c.exhausted
+	case f == nil:
+		return nil, missing(name)
+	case f.Flags&encryptedFlag != 0:
+		return nil, errEncrypted()
+	case f.UncompressedSize64 > uint64(max(c.left, 0)):
+		return nil, c.exhaust()
+	}
+	r, err := f.Open()
+	if err != nil {
+		return nil, damaged(name, err)
+	}
+	return &meteredPart{r, c, name}, nil
+}
+
+type meteredPart struct {
+	io.ReadCloser
+	c    *container
+	name string
+}
+
+func (m *meteredPart) Read(p []byte) (int, error) {
+	n, err := m.ReadCloser.Read(p)
+	switch {
+	case !m.c.spend(int64(n)):
+		return 0, m.c.exhausted
+	case err == nil || errors.Is(err, io.EOF):
+		return n, err
+	case errors.Is(err, zip.ErrFormat):
+		return 0, fault.New(fault.LimitExceeded, "The part %.100q inflates to more than it declares, as a zip bomb does. Get a sound copy of the document.", m.name)
+	}
+	return n, damaged(m.name, err)
+}
+
+// spend takes n bytes from the budget, and reports whether it had them.
+func (c *container) spend(n int64) bool {
+	if c.exhausted != nil || n > c.left {
+		_ = c.exhaust()
+		return false
+	}
+	c.left -= n
+	return true
+}
+
+func (c *container) exhaust() error {
+	c.exhausted = fault.New(fault.LimitExceeded, "The document inflates to more than %s. Raise limits.max_inflated_bytes to read it.",
+		humanize.IBytes(uint64(max(c.limits.InflatedBytes, 0))))
+	return c.exhausted
+}
+
+// caveat notes, once, something that the text leaves out. Extract reports it.
+func (c *container) caveat(sentence string) {
+	if !slices.Contains(c.caveats, sentence) {
+		c.caveats = append(c.caveats, sentence)
+	}
+}
+
+func missing(part string) error { return damaged(part, errors.New("it is missing")) }
+
+// damaged turns an error in reading a part into a fault, unless it is one.
+func damaged(part string, err error) error {
+	if coded, ok := errors.AsType[*fault.Error](err); ok {
+		return coded
+	}
+	return fault.New(fault.UnsupportedFormat, "The document is damaged: its part %.100q cannot be read (%.200v). Open it in the program that made it, and save it again.",
+		part, err)
+}
+
+func errEncrypted() error {
+	return fault.New(fault.Encrypted, "The document is encrypted. Save a copy without its password, and read that.")
+}
+
+// relationships are the links from one Office Open XML part to others.
+type relationships struct {
+	byID   map[string]string
+	byKind map[string][]string // by the last word of the type, which strict files share
+}
+
+// first returns the first part of a kind, such as "styles", or "".
+func (r relationships) first(kind string) string {
+	if parts := r.byKind[kind]; len(parts) > 0 {
+		return parts[0]
+	}
+	return ""
+}
+
+// relationships reads the links of a part, or with "" those of the package.
+// Links that leave the package are dropped.
+func (c *container) relationships(part string) (relationships, error) {
+	rels := relationships{map[string]string{}, map[string][]string{}}
+	dir, base := path.Split(part)
+	name := dir + "_rels/" + base + ".rels"
+	if !c.has(name) {
+		return rels, nil
+	}
+	err := c.walk(name, func(root element) {
+		for e := range root.find("Relationship") {
+			if e.attr("TargetMode") == "External" {
+				continue
+			}
+			target, kind := resolve(part, e.attr("Target")), path.Base(e.attr("Type"))
+			rels.byID[e.attr("Id")] = target
+			rels.byKind[kind] = append(rels.byKind[kind], target)
+		}
+	})
+	return rels, err
+}

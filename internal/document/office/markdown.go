@@ -1,0 +1,128 @@
+package office
+
+import (
+	"strconv"
+	"strings"
+)
+
+// maxListLevel bounds a list's indentation. Deeper items share the last level.
+const maxListLevel = 9
+
+// markdown builds the text of a section, a cell or a note, block by block.
+// Blocks with no text are dropped. What it writes is paid for from the budget.
+type markdown struct {
+	c       *container
+	out     strings.Builder
+	flat    bool
+	markers []listMarker // of the items that the next one may be nested in
+}
+
+type listMarker struct{ level, width int }
+
+func (c *container) newMarkdown() *markdown { return &markdown{c: c} }
+
+// newCell returns a builder for a table's cell, where headings are plain and a
+// nested table is its rows' text.
+func (c *container) newCell() *markdown { return &markdown{c: c, flat: true} }
+
+// String returns the text, with no final line end.
+func (m *markdown) String() string { return m.out.String() }
+
+func (m *markdown) write(s string) {
+	if m.c.spend(int64(len(s))) {
+		m.out.WriteString(s)
+	}
+}
+
+// startBlock ends any list, and leaves a blank line after the last block.
+func (m *markdown) startBlock() {
+	m.markers = m.markers[:0]
+	if m.out.Len() > 0 {
+		m.write("\n\n")
+	}
+}
+
+// paragraph adds text as it is, or the Markdown of another builder.
+func (m *markdown) paragraph(text string) {
+	if text = tidy(text); text != "" {
+		m.startBlock()
+		m.write(text)
+	}
+}
+
+// heading adds a heading, whose level counts from 1.
+func (m *markdown) heading(level int, text string) {
+	if text = oneLine(text); text != "" && !m.flat {
+		text = strings.Repeat("#", min(max(level, 1), 6)) + " " + text
+	}
+	m.paragraph(text)
+}
+
+// bullet adds an item of a list, whose level counts from 0.
+func (m *markdown) bullet(level int, text string) { m.item(level, "-", text) }
+
+// numbered adds the nth item of a list, whose level counts from 0.
+func (m *markdown) numbered(level, n int, text string) { m.item(level, strconv.Itoa(n)+".", text) }
+
+// item adds an item of a list under any marker, such as "(a)".
+func (m *markdown) item(level int, marker, text string) {
+	if text = tidy(text); text == "" {
+		return
+	}
+	if len(m.markers) == 0 {
+		m.startBlock()
+	} else {
+		m.write("\n")
+	}
+	level = min(max(level, 0), maxListLevel)
+	indent, parents := 0, 0
+	for ; parents < len(m.markers) && m.markers[parents].level < level; parents++ {
+		indent += m.markers[parents].width
+	}
+	const widest = 4 // any more would make a nested item a block of code
+	width := min(len(marker)+1, widest)
+	m.markers = append(m.markers[:parents], listMarker{level, width})
+	m.write(strings.Repeat(" ", indent) + marker + " ")
+	m.hang(indent+width, text)
+}
+
+// footnoteMark is what stands in the text where a note is referred to.
+func footnoteMark(label string) string { return "[^" + label + "]" }
+
+// footnote adds the note that footnoteMark(label) refers to.
+func (m *markdown) footnote(label, text string) {
+	if text = tidy(text); text != "" {
+		m.startBlock()
+		m.write(footnoteMark(label) + ": ")
+		m.hang(4, text)
+	}
+}
+
+// hang writes text with every line but the first indented.
+func (m *markdown) hang(indent int, text string) {
+	margin, first := strings.Repeat(" ", indent), true
+	for line := range strings.Lines(text) {
+		if !first && line != "\n" {
+			m.write(margin)
+		}
+		m.write(line)
+		first = false
+	}
+}
+
+// tidy trims text and gives it LF line ends.
+func tidy(text string) string {
+	return strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
+}
+
+// oneLine turns each run of white space, line ends included, into one space.
+func oneLine(text string) string {
+	var b strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		if b.Len() > 0 {
+			b.WriteByte(' ')
+		}
+		b.WriteString(word)
+	}
+	return b.String()
+}

@@ -1,0 +1,151 @@
+// Package office turns the documents that are zips of XML into Markdown: Office
+// Open XML, OpenDocument and EPUB. It reads only the bytes that it is given,
+// follows no link out of them and runs no macro.
+package office
+
+import (
+	"archive/zip"
+	"cmp"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+// ErrNotDocument is the error for a sound zip that holds no document.
+var ErrNotDocument = fault.New(fault.UnsupportedFormat,
+	"This zip is not a Word, Excel, PowerPoint, OpenDocument or EPUB file. Open it as an archive.")
+
+// Extract returns the text of a document, whose format it tells by content.
+func Extract(src *io.SectionReader, limits document.Limits) (document.Text, error) {
+	c, err := openContainer(src, limits)
+	if err != nil {
+		return document.Text{}, err
+	}
+	text, err := readerFor(c.format)(c)
+	if c.exhausted != nil {
+		err = c.exhausted
+	}
+	if err != nil {
+		return document.Text{}, err
+	}
+	text.Format, text.Macros = c.format, c.hasMacros()
+	text.Caveats = append(text.Caveats, c.caveats...)
+	return text, nil
+}
+
+// Identify returns the format and macros that Extract would, without the text.
+func Identify(src *io.SectionReader, limits document.Limits) (format string, macros bool, err error) {
+	c, err := openContainer(src, limits)
+	if err != nil {
+		return "", false, err
+	}
+	return c.format, c.hasMacros(), nil
+}
+
+func readerFor(format string) func(*container) (document.Text, error) {
+	switch format {
+	case "docx":
+		return readDocx
+	case "pptx":
+		return readPptx
+	case "xlsx":
+		return readXlsx
+	case "epub":
+		return readEPUB
+	default:
+		return readODF
+	}
+}
+
+// mediaTypes maps the start of a lower-case media type to a format. Templates,
+// slide shows and master documents extend these names.
+var mediaTypes = []struct{ prefix, format string }{
+	{"application/vnd.openxmlformats-officedocument.wordprocessingml.", "docx"},
+	{"application/vnd.openxmlformats-officedocument.spreadsheetml.", "xlsx"},
+	{"application/vnd.openxmlformats-officedocument.presentationml.", "pptx"},
+	{"application/vnd.ms-word.", "docx"},
+	{"application/vnd.ms-excel.", "xlsx"},
+	{"application/vnd.ms-powerpoint.", "pptx"},
+	{"application/vnd.oasis.opendocument.text", "odt"},
+	{"application/vnd.oasis.opendocument.spreadsheet", "ods"},
+	{"application/vnd.oasis.opendocument.presentation", "odp"},
+	{"application/epub+zip", "epub"},
+}
+
+// identify sets the container's format and main part.
+func (c *container) identify() error {
+	mediaType, err := c.mediaType()
+	if err != nil {
+		return err
+	}
+	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
+	if strings.HasPrefix(mediaType, "application/vnd.ms-excel.sheet.binary") {
+		return fault.New(fault.UnsupportedFormat, "This is a binary Excel workbook (.xlsb), which Remit does not read. Save it as .xlsx.")
+	}
+	for _, known := range mediaTypes {
+		if strings.HasPrefix(mediaType, known.prefix) {
+			c.format = known.format
+			return nil
+		}
+	}
+	return ErrNotDocument
+}
+
+func (c *container) mediaType() (string, error) {
+	switch {
+	case c.has(contentTypesPart):
+		return c.findMainPart()
+	case c.has("mimetype"):
+		r, err := c.open("mimetype")
+		if err != nil {
+			return "", err
+		}
+		defer r.Close()
+		const longestMediaType = 255
+		data, err := io.ReadAll(io.LimitReader(r, longestMediaType))
+		return string(data), err
+	}
+	return "", nil
+}
+
+const contentTypesPart = "[Content_Types].xml"
+
+// findMainPart sets c.main and returns its content type.
+func (c *container) findMainPart() (string, error) {
+	rels, err := c.relationships("")
+	if err != nil {
+		return "", err
+	}
+	if c.main = rels.first("officeDocument"); c.main == "" {
+		return "", nil
+	}
+	main := c.member(c.main)
+	if main == nil {
+		return "", missing(c.main)
+	}
+	var byName, byExtension string
+	err = c.walk(contentTypesPart, func(types element) {
+		for e := range types.children() {
+			switch {
+			case e.name == "Override" && c.member(e.attr("PartName")) == main:
+				byName = e.attr("ContentType")
+			case e.name == "Default" && strings.HasSuffix(memberKey(c.main), "."+strings.ToLower(e.attr("Extension"))):
+				byExtension = e.attr("ContentType")
+			}
+		}
+	})
+	return cmp.Or(byName, byExtension), err
+}
+
+func (c *container) hasMacros() bool {
+	return slices.ContainsFunc(c.zip.File, func(f *zip.File) bool {
+		name := memberKey(f.Name)
+		// Basic/ also holds lists of libraries, which may be empty.
+		basic := strings.HasPrefix(name, "basic/") && strings.HasSuffix(name, ".xml") && !strings.HasPrefix(path.Base(name), "script-l")
+		return basic || path.Base(name) == "vbaproject.bin" || strings.HasPrefix(name, "xl/macrosheets/")
+	})
+}

@@ -1,0 +1,140 @@
+package office
+
+import "strings"
+
+const (
+	maxSpan    = 1000    // of one cell, in columns
+	maxColumns = 1 << 20 // beyond any spreadsheet's
+	cellCost   = 16      // of the budget, beside its text: a cell takes memory to hold
+)
+
+// A table collects cells from left to right and top to bottom. It holds only
+// those with text, so empty rows and columns cost nothing until text follows.
+type table struct {
+	c           *container
+	rows        []tableRow
+	cells       []tableCell // of the row being filled
+	row, column int64       // where the next cell goes
+	width       int64
+	freeFrom    map[int64]int64 // for a column under a row span, the row after it
+}
+
+// A tableRow stands for count equal rows.
+type tableRow struct {
+	index, count int64
+	cells        []tableCell
+}
+
+type tableCell struct {
+	column int64
+	text   string
+}
+
+func (c *container) newTable() *table { return &table{c: c, freeFrom: map[int64]int64{}} }
+
+// cell adds a cell in the next column that no span covers. Its text goes in the
+// first place that it covers, and the others stay empty. A format that stores
+// covered cells too passes spans of 1.
+func (t *table) cell(text string, columnSpan, rowSpan int) {
+	for t.freeFrom[t.column] > t.row && t.c.spend(cellCost) {
+		t.column++
+	}
+	if text = oneLine(text); text != "" && t.c.spend(cellCost) {
+		t.cells = append(t.cells, tableCell{t.column, text})
+		t.width = max(t.width, t.column+1)
+	}
+	span := int64(min(max(columnSpan, 1), maxSpan))
+	if rowSpan > 1 && t.c.spend(span*cellCost) {
+		for column := t.column; column < t.column+span; column++ {
+			t.freeFrom[column] = t.row + int64(rowSpan)
+		}
+	}
+	t.column += span
+}
+
+// skip leaves n columns empty.
+func (t *table) skip(n int) { t.column += int64(min(max(n, 0), maxColumns)) }
+
+func (t *table) endRow() { t.endRows(1) }
+
+// endRows ends the row, which stands n times in all.
+func (t *table) endRows(n int) {
+	count := int64(min(max(n, 1), 1<<31-1))
+	if len(t.cells) > 0 {
+		t.rows = append(t.rows, tableRow{t.row, count, t.cells})
+	}
+	t.cells, t.row, t.column = nil, t.row+count, 0
+}
+
+// table adds a pipe table, whose first row is its header.
+func (m *markdown) table(t *table) {
+	t.endRow()
+	if len(t.rows) == 0 {
+		return
+	}
+	if t.leastSize() > float64(m.c.left) {
+		_ = m.c.exhaust()
+		return
+	}
+	m.startBlock()
+	if m.flat {
+		m.flatRows(t)
+		return
+	}
+	var written int64
+	writeRows := func(line string, end int64) {
+		for ; written < end && m.c.exhausted == nil; written++ {
+			if written > 0 {
+				m.write("\n")
+			}
+			m.write(line)
+			if written == 0 {
+				m.write("\n|" + strings.Repeat(" --- |", int(t.width)))
+			}
+		}
+	}
+	blank := t.line(nil)
+	for _, row := range t.rows {
+		writeRows(blank, row.index)
+		writeRows(t.line(row.cells), row.index+row.count)
+	}
+}
+
+// leastSize lets a table that cannot fit be refused before it is written.
+func (t *table) leastSize() float64 {
+	last := t.rows[len(t.rows)-1]
+	size := float64(last.index+last.count+3) * float64(2*t.width+2)
+	for _, row := range t.rows {
+		for _, cell := range row.cells {
+			size += float64(row.count) * float64(len(cell.text)+1)
+		}
+	}
+	return size
+}
+
+func (t *table) line(cells []tableCell) string {
+	var b strings.Builder
+	b.WriteString("|")
+	for column := range t.width {
+		if len(cells) > 0 && cells[0].column == column {
+			b.WriteString(" " + strings.ReplaceAll(cells[0].text, "|", `\|`))
+			cells = cells[1:]
+		}
+		b.WriteString(" |")
+	}
+	return b.String()
+}
+
+// flatRows writes a table inside a cell: commas part cells, and semicolons rows.
+func (m *markdown) flatRows(t *table) {
+	separator := ""
+	for _, row := range t.rows {
+		for n := int64(0); n < row.count && m.c.exhausted == nil; n++ {
+			for _, cell := range row.cells {
+				m.write(separator + cell.text)
+				separator = ", "
+			}
+			separator = "; "
+		}
+	}
+}

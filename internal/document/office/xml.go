@@ -1,0 +1,161 @@
+package office
+
+import (
+	"encoding/xml"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"remit/internal/fault"
+)
+
+// maxDepth bounds the nesting of elements, and so the readers' recursion.
+const maxDepth = 512
+
+// A walker is the position in one XML part. After an error every loop over the
+// part ends, so that readers need check nothing until walk returns.
+type walker struct {
+	c       *container
+	decoder *xml.Decoder
+	depth   int
+	err     error
+}
+
+// An element is one that has just started. Its content can be read once, and
+// only before its next sibling; whatever is not read is skipped.
+type element struct {
+	name  string // without its prefix; empty for the text that nodes yields
+	space string
+	attrs []xml.Attr
+	data  string // of text
+	w     *walker
+	depth int
+}
+
+// walk calls visit with the root element of a part.
+func (c *container) walk(part string, visit func(root element)) error {
+	r, err := c.open(part)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	w := &walker{c: c, decoder: xml.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))}
+	w.decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
+		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
+			return r, nil // decoded already, or its label could not have been read
+		}
+		return charset.NewReaderLabel(label, r)
+	}
+	for root := range (element{w: w}).children() {
+		visit(root)
+		break
+	}
+	if w.err != nil {
+		return damaged(part, w.err)
+	}
+	return c.exhausted
+}
+
+// next returns the next token, or nil after an error.
+func (w *walker) next() xml.Token {
+	if w.err == nil {
+		w.err = w.c.exhausted
+	}
+	if w.err != nil {
+		return nil
+	}
+	var token xml.Token
+	token, w.err = w.decoder.Token()
+	switch token.(type) {
+	case xml.StartElement:
+		if w.depth++; w.depth > maxDepth {
+			w.err = fault.New(fault.LimitExceeded, "The document nests its content more than %d deep. Simplify it, or save it as a PDF.", maxDepth)
+			return nil
+		}
+	case xml.EndElement:
+		w.depth--
+	}
+	return token
+}
+
+// scan yields the elements, and if asked the text, whose parent is e or with
+// deep any element in e.
+func (e element) scan(deep, text bool) iter.Seq[element] {
+	return func(yield func(element) bool) {
+		w := e.w
+		for w != nil && w.err == nil && w.depth >= e.depth {
+			wanted := deep || w.depth == e.depth
+			switch token := w.next().(type) {
+			case xml.StartElement:
+				if wanted && !yield(element{name: token.Name.Local, space: token.Name.Space, attrs: token.Attr, w: w, depth: w.depth}) {
+					return
+				}
+			case xml.CharData:
+				if wanted && text && !yield(element{data: string(token)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// children yields the elements directly in e.
+func (e element) children() iter.Seq[element] { return e.scan(false, false) }
+
+// nodes yields the elements and the text directly in e.
+func (e element) nodes() iter.Seq[element] { return e.scan(false, true) }
+
+// find yields the elements of the given names at any depth in e.
+func (e element) find(names ...string) iter.Seq[element] {
+	return func(yield func(element) bool) {
+		for inner := range e.scan(true, false) {
+			if slices.Contains(names, inner.name) && !yield(inner) {
+				return
+			}
+		}
+	}
+}
+
+// text returns all the text in e, at any depth.
+func (e element) text() string {
+	var b strings.Builder
+	for node := range e.scan(true, true) {
+		b.WriteString(node.data)
+	}
+	return b.String()
+}
+
+// attr returns the attribute of that name, whatever its prefix, or "".
+func (e element) attr(name string) string {
+	for _, a := range e.attrs {
+		if a.Name.Local == name && a.Name.Space != "xmlns" {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+// intAttr returns an attribute as a number within 32 bits, or else fallback.
+func (e element) intAttr(name string, fallback int) int {
+	n, err := strconv.ParseInt(strings.TrimSpace(e.attr(name)), 10, 32)
+	if err != nil {
+		return fallback
+	}
+	return int(n)
+}
+
+// relAttr returns an attribute that names a relationship, such as r:id.
+func (e element) relAttr(name string) string {
+	for _, a := range e.attrs {
+		if a.Name.Local == name && strings.HasSuffix(a.Name.Space, "/relationships") {
+			return a.Value
+		}
+	}
+	return ""
+}
