@@ -1,0 +1,114 @@
+package archive
+
+import (
+	"archive/tar"
+	"errors"
+	"io"
+	"strings"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+const tarBlock = 512
+
+func isTarHeader(head []byte) bool {
+	const magic = 257
+	return len(head) == tarBlock && string(head[magic:magic+5]) == "ustar" && (head[magic+5] == 0 || head[magic+7] == 0)
+}
+
+// errNoTar means that a stream does not start with a tar header.
+var errNoTar = errors.New("no tar header")
+
+// walkPlainTar seeks past content, so a member of any size costs nothing.
+func walkPlainTar(src *io.SectionReader, limits document.Limits, visit visitor) error {
+	err := walkTar(rewound(src), limits, func(int64) bool { return true }, visit)
+	if errors.Is(err, errNoTar) {
+		return fault.New(fault.UnsupportedFormat, "The file is not a zip or tar archive. Unpack it with another program, and read what it holds.")
+	}
+	return err
+}
+
+func walkCompressedTar(src *io.SectionReader, c codec, limits document.Limits, visit visitor) error {
+	decoder, err := c.open(rewound(src))
+	if err != nil {
+		return damaged(err)
+	}
+	defer decoder.Close()
+	stream := &meter{r: decoder, limits: limits}
+	err = walkTar(stream, limits, stream.affords, visit)
+	if errors.Is(err, errNoTar) {
+		return fault.New(fault.UnsupportedFormat, "The file is compressed with %s but holds no tar archive, or an empty one. Decompress it, and read the result.", c.name)
+	}
+	if err != nil {
+		return err
+	}
+	// The checksum comes after the tar's end.
+	if _, err := io.Copy(io.Discard, stream); err != nil && !errors.Is(err, c.padding) {
+		return damaged(err)
+	}
+	return nil
+}
+
+func walkTar(r io.Reader, limits document.Limits, affords func(size int64) bool, visit visitor) error {
+	archive := tar.NewReader(r)
+	open := func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }
+	for count := 0; ; {
+		header, err := archive.Next()
+		switch {
+		case count == 0 && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, tar.ErrHeader)):
+			return errNoTar
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
+			return damaged(err)
+		case header.Typeflag == tar.TypeXGlobalHeader:
+			continue
+		case count >= limits.Members:
+			return tooManyMembers(limits)
+		}
+		member := tarMember(header)
+		if !affords(member.Size) {
+			return inflatesTooFar(limits)
+		}
+		count++
+		visit(member, open)
+	}
+}
+
+func tarMember(header *tar.Header) document.Member {
+	name := strings.ToValidUTF8(header.Name, "\uFFFD")
+	member := document.Member{Name: name, Type: other, Compressed: -1, Unsafe: escapes("", name)}
+	switch header.Typeflag {
+	case tar.TypeReg, tar.TypeCont, tar.TypeGNUSparse:
+		member.Type, member.Size = file, header.Size
+	case tar.TypeDir:
+		member.Type = directory
+	case tar.TypeSymlink:
+		member.Type, member.Unsafe = symlink, member.Unsafe || linkEscapes(name, header.Linkname)
+	case tar.TypeLink:
+		member.Type, member.Unsafe = hardlink, member.Unsafe || escapes("", header.Linkname)
+	}
+	return member
+}
+
+// rewound reads src from its start, and leaves the caller's offset alone.
+func rewound(src *io.SectionReader) *io.SectionReader { return io.NewSectionReader(src, 0, src.Size()) }
+
+// A meter fails once more than limits.InflatedBytes have passed through it.
+type meter struct {
+	r      io.Reader
+	limits document.Limits
+	used   int64
+}
+
+func (m *meter) affords(size int64) bool { return size <= m.limits.InflatedBytes-m.used }
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.r.Read(p)
+	m.used += int64(n)
+	if !m.affords(0) {
+		return 0, inflatesTooFar(m.limits)
+	}
+	return n, err
+}

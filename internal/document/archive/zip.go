@@ -1,0 +1,157 @@
+package archive
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+// zipTail is how far from a zip's end its closing records may start.
+const zipTail = 66 << 10
+
+func walkZip(src *io.SectionReader, limits document.Limits, visit visitor) error {
+	if declaredMembers(src) > uint64(limits.Members) {
+		return tooManyMembers(limits)
+	}
+	guard := &directoryGuard{src: src, limits: limits}
+	archive, err := zip.NewReader(guard, src.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return damaged(err)
+	}
+	guard.loaded = true
+	if len(archive.File) > limits.Members {
+		return tooManyMembers(limits)
+	}
+	for _, f := range archive.File {
+		visit(zipMember(f), func() (io.ReadCloser, error) { return openZipped(f) })
+	}
+	return nil
+}
+
+// declaredMembers is the count in a zip's closing record, or 0 if it has none.
+func declaredMembers(src *io.SectionReader) uint64 {
+	const endBytes, locatorBytes = 22, 20
+	tail := make([]byte, min(src.Size(), zipTail))
+	n, _ := src.ReadAt(tail, src.Size()-int64(len(tail)))
+	end := bytes.LastIndex(tail[:max(0, n-endBytes+4)], []byte("PK\x05\x06"))
+	if end < 0 {
+		return 0
+	}
+	if locator := tail[max(0, end-locatorBytes):]; bytes.HasPrefix(locator, []byte("PK\x06\x07")) {
+		var end64 [40]byte
+		_, err := src.ReadAt(end64[:], int64(binary.LittleEndian.Uint64(locator[8:])))
+		if err == nil && string(end64[:4]) == "PK\x06\x06" {
+			return binary.LittleEndian.Uint64(end64[32:])
+		}
+	}
+	return uint64(binary.LittleEndian.Uint16(tail[end+10:]))
+}
+
+// A directoryGuard stops the loading of a directory far longer than it declares:
+// package zip reads records for as long as they come.
+type directoryGuard struct {
+	src     io.ReaderAt
+	limits  document.Limits
+	records int
+	loaded  bool
+}
+
+func (g *directoryGuard) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := g.src.ReadAt(p, offset)
+	if g.loaded {
+		return n, err
+	}
+	const signature = "PK\x01\x02"
+	const recounted = zipTail / len(signature) // the tail is also read in search of the closing record
+	g.records += bytes.Count(p[:n], []byte(signature))
+	if g.records-recounted > g.limits.Members {
+		return 0, tooManyMembers(g.limits)
+	}
+	return n, err
+}
+
+func zipMember(f *zip.File) document.Member {
+	name := zipName(f)
+	member := document.Member{
+		Name:       name,
+		Type:       file,
+		Size:       int64(min(f.UncompressedSize64, math.MaxInt64)),
+		Compressed: int64(min(f.CompressedSize64, math.MaxInt64)),
+		Encrypted:  f.Flags&1 != 0,
+		Unsafe:     escapes("", name),
+	}
+	switch mode := f.Mode(); {
+	case mode.IsDir(), strings.HasSuffix(name, `\`) && member.Size == 0:
+		member.Type = directory
+	case mode&fs.ModeSymlink != 0:
+		target, known := zipTarget(f)
+		member.Type, member.Unsafe = symlink, member.Unsafe || member.Encrypted || !known || linkEscapes(name, target)
+	case !mode.IsRegular() && member.Size == 0: // what was zipped from a pipe has a pipe's mode, and content
+		member.Type = other
+	}
+	return member
+}
+
+// zipTarget is where a link points, if that can be told without inflating it.
+func zipTarget(f *zip.File) (target string, known bool) {
+	const longestPath = 4096
+	if f.Method != zip.Store || f.CompressedSize64 > longestPath {
+		return "", false
+	}
+	r, err := f.OpenRaw()
+	if err != nil {
+		return "", false
+	}
+	content, err := io.ReadAll(r)
+	return string(content), err == nil
+}
+
+// zipName goes by the name's bytes, since many programs write UTF-8 without the flag.
+func zipName(f *zip.File) string {
+	if utf8.ValidString(f.Name) {
+		return f.Name
+	}
+	if name, ok := unicodePath(f); ok {
+		return name
+	}
+	name, _ := charmap.CodePage437.NewDecoder().String(f.Name) // every byte has a character
+	return name
+}
+
+// unicodePath is the name in Info-ZIP's extra field. Its checksum shows whether
+// the member has been renamed since by a program that ignores the field.
+func unicodePath(f *zip.File) (string, bool) {
+	const fieldID, version = 0x7075, 1
+	for extra := f.Extra; len(extra) >= 4; {
+		id, size := binary.LittleEndian.Uint16(extra), int(binary.LittleEndian.Uint16(extra[2:]))
+		if size > len(extra)-4 {
+			break
+		}
+		field := extra[4 : 4+size]
+		if id == fieldID && size > 5 && field[0] == version && binary.LittleEndian.Uint32(field[1:]) == crc32.ChecksumIEEE([]byte(f.Name)) {
+			return string(field[5:]), utf8.Valid(field[5:])
+		}
+		extra = extra[4+size:]
+	}
+	return "", false
+}
+
+func openZipped(f *zip.File) (io.ReadCloser, error) {
+	r, err := f.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return nil, fault.New(fault.UnsupportedFormat, "The member %q is compressed by method %d, and only Deflate is read. Unpack it with another program, and read that copy.", zipName(f), f.Method)
+	}
+	return r, err
+}
