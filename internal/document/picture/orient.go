@@ -1,0 +1,75 @@
+package picture
+
+import (
+	"image"
+	"io"
+
+	"github.com/bep/imagemeta"
+)
+
+// An orientation is the value of the EXIF tag. All but 2 to 8 mean upright.
+type orientation uint16
+
+const upright orientation = 1
+
+// readOrientation takes damaged metadata for none, as viewers do.
+func readOrientation(src *io.SectionReader, format string) orientation {
+	found := upright
+	options := imagemeta.Options{
+		R:               rewound(src),
+		Sources:         imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			if value, ok := tag.Value.(uint16); ok {
+				found = orientation(value)
+			}
+			return imagemeta.ErrStopWalking
+		},
+	}
+	switch format {
+	case "jpeg":
+		options.ImageFormat = imagemeta.JPEG
+	case "png":
+		options.ImageFormat = imagemeta.PNG
+	case "webp":
+		options.ImageFormat = imagemeta.WebP
+	case "tiff":
+		options.ImageFormat = imagemeta.TIFF
+	default:
+		return upright
+	}
+	_, _ = imagemeta.Decode(options)
+	return found
+}
+
+func (o orientation) transposed() bool { return o >= 5 && o <= 8 }
+
+// size is how large a stored picture is once upright.
+func (o orientation) size(stored image.Point) image.Point {
+	if o.transposed() {
+		return image.Pt(stored.Y, stored.X)
+	}
+	return stored
+}
+
+// apply turns upright a picture whose corner is at the origin.
+func (o orientation) apply(src *image.RGBA) *image.RGBA {
+	if o < 2 || o > 8 {
+		return src
+	}
+	dst := image.NewRGBA(image.Rectangle{Max: o.size(src.Rect.Max)})
+	mirrored, flipped := o == 2 || o == 3 || o == 6 || o == 7, o == 3 || o == 4 || o == 7 || o == 8
+	for y := range src.Rect.Max.Y {
+		for x := range src.Rect.Max.X {
+			to := o.size(image.Pt(x, y))
+			if mirrored {
+				to.X = dst.Rect.Max.X - 1 - to.X
+			}
+			if flipped {
+				to.Y = dst.Rect.Max.Y - 1 - to.Y
+			}
+			dst.SetRGBA(to.X, to.Y, src.RGBAAt(x, y))
+		}
+	}
+	return dst
+}

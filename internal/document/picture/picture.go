@@ -1,0 +1,133 @@
+// Package picture describes image files and redraws them upright, small enough
+// for a reply and without their metadata. It touches no file or network.
+package picture
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"io"
+
+	"golang.org/x/image/bmp"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+// maxSide bounds the buffers that hold one row.
+const maxSide = 1 << 20
+
+// A frame is one picture of a file, measured but not yet decoded.
+type frame struct {
+	size        image.Point // as stored
+	orientation orientation
+	count       int // of frames in the file
+	decode      func() (image.Image, error)
+}
+
+// An opener measures the frame at an index. Past the last, only count is of use.
+type opener func(src *io.SectionReader, index int, limits document.Limits) (frame, error)
+
+// Describe reads a picture's headers. It decodes nothing, so the pixel limit does not apply.
+func Describe(src *io.SectionReader, limits document.Limits) (document.Picture, error) {
+	picture, _, err := open(src, 0, limits)
+	return picture, err
+}
+
+// Render decodes one frame of a picture and encodes it afresh.
+func Render(src *io.SectionReader, options document.ImageOptions, limits document.Limits) (document.Image, error) {
+	picture, f, err := open(src, options.Frame, limits)
+	if err != nil {
+		return document.Image{}, err
+	}
+	if max(f.size.X, f.size.Y) > maxSide {
+		return document.Image{}, fault.New(fault.LimitExceeded, "The image has a side of more than %d pixels. Use a smaller copy.", maxSide)
+	}
+	if area(f.size) > limits.Pixels {
+		return document.Image{}, fault.New(fault.LimitExceeded, "The image is %d by %d, over the limit of %d pixels. Use a smaller copy, or raise limits.max_pixels.",
+			picture.Width, picture.Height, limits.Pixels)
+	}
+	img, err := f.decode()
+	if err != nil {
+		return document.Image{}, unreadable(picture.Format, err)
+	}
+	if options.Format == "" && picture.Format == "jpeg" {
+		options.Format = "jpeg"
+	}
+	result, err := deliver(img, f.orientation, options, limits)
+	result.Source = picture
+	return result, err
+}
+
+func open(src *io.SectionReader, index int, limits document.Limits) (document.Picture, frame, error) {
+	if src.Size() > limits.DocumentBytes {
+		return document.Picture{}, frame{}, fault.New(fault.LimitExceeded, "The image is over the limit of %d bytes. Use a smaller copy, or raise limits.max_document_bytes.", limits.DocumentBytes)
+	}
+	format, openFrame := identify(src)
+	if openFrame == nil {
+		return document.Picture{}, frame{}, fault.New(fault.UnsupportedFormat, "The file is not a PNG, JPEG, GIF, WebP, BMP or TIFF image. Convert it to one of those.")
+	}
+	f, err := openFrame(src, index, limits)
+	switch {
+	case err != nil:
+		return document.Picture{}, frame{}, unreadable(format, err)
+	case f.count == 0 || f.size.X <= 0 || f.size.Y <= 0:
+		return document.Picture{}, frame{}, unreadable(format, errors.New("it has no pixels"))
+	case index < 0 || index >= f.count:
+		return document.Picture{}, frame{}, fault.New(fault.InvalidArgument, "The image has no frame %d. Ask for one from 0 to %d.", index, f.count-1)
+	}
+	if format != "tiff" { // whose pages each have their own
+		f.orientation = readOrientation(src, format)
+	}
+	size := f.orientation.size(f.size)
+	return document.Picture{Format: format, Width: size.X, Height: size.Y, Frames: f.count}, f, nil
+}
+
+func identify(src *io.SectionReader) (string, opener) {
+	head, _ := stream(src).Peek(12) // a file that cannot be read matches nothing
+	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
+	switch {
+	case starts("\x89PNG"):
+		return "png", still(png.DecodeConfig, png.Decode)
+	case starts("\xff\xd8\xff"):
+		return "jpeg", still(jpeg.DecodeConfig, jpeg.Decode)
+	case starts("BM"):
+		return "bmp", still(bmp.DecodeConfig, bmp.Decode)
+	case starts("GIF8"):
+		return "gif", openGIF
+	case starts("RIFF") && bytes.HasSuffix(head, []byte("WEBP")):
+		return "webp", openWebP
+	case starts("II*\x00"), starts("MM\x00*"):
+		return "tiff", openTIFF
+	}
+	return "", nil
+}
+
+// still opens a format that holds one picture.
+func still(measure func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) opener {
+	return func(src *io.SectionReader, _ int, _ document.Limits) (frame, error) {
+		config, err := measure(stream(src))
+		return frame{
+			size:   image.Pt(config.Width, config.Height),
+			count:  1,
+			decode: func() (image.Image, error) { return decode(stream(src)) },
+		}, err
+	}
+}
+
+func unreadable(format string, err error) error {
+	if _, coded := errors.AsType[*fault.Error](err); coded {
+		return err
+	}
+	return fault.New(fault.UnsupportedFormat, "The %s image is damaged or of a rare variety (%v). Save it again as PNG or JPEG.", format, err)
+}
+
+// rewound is src from its start, with a position of its own.
+func rewound(src *io.SectionReader) *io.SectionReader { return io.NewSectionReader(src, 0, src.Size()) }
+
+func stream(src *io.SectionReader) *bufio.Reader { return bufio.NewReaderSize(rewound(src), 32<<10) }
+
+func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }

@@ -1,0 +1,75 @@
+package picture
+
+import (
+	"encoding/binary"
+	"image"
+	"io"
+
+	"golang.org/x/image/tiff"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+const maxTIFFPages = 50_000
+
+// openTIFF shows package tiff, which reads only a first page, a file that starts at the wanted one.
+func openTIFF(src *io.SectionReader, index int, _ document.Limits) (frame, error) {
+	view := tiffView{src: src}
+	if _, err := src.ReadAt(view.header[:], 0); err != nil {
+		return frame{}, err
+	}
+	var order binary.ByteOrder = binary.LittleEndian
+	if view.header[0] == 'M' {
+		order = binary.BigEndian
+	}
+	pages := tiffPages(src, order, order.Uint32(view.header[4:]))
+	if len(pages) > maxTIFFPages {
+		return frame{}, fault.New(fault.LimitExceeded, "The image has more than %d pages. Split it into smaller files.", maxTIFFPages)
+	}
+	if index >= 0 && index < len(pages) {
+		order.PutUint32(view.header[4:], pages[index])
+	}
+	page := io.NewSectionReader(view, 0, src.Size())
+	config, err := tiff.DecodeConfig(page)
+	if err != nil {
+		return frame{}, err
+	}
+	return frame{
+		size:        image.Pt(config.Width, config.Height),
+		orientation: readOrientation(page, "tiff"),
+		count:       len(pages),
+		decode:      func() (image.Image, error) { return tiff.Decode(page) },
+	}, nil
+}
+
+// tiffPages follows the chain of directories until it ends, breaks or loops.
+func tiffPages(src io.ReaderAt, order binary.ByteOrder, next uint32) []uint32 {
+	const entryBytes = 12
+	var pages []uint32
+	var field [4]byte
+	for seen := map[uint32]bool{0: true}; !seen[next] && len(pages) <= maxTIFFPages; next = order.Uint32(field[:]) {
+		if _, err := src.ReadAt(field[:2], int64(next)); err != nil {
+			break
+		}
+		seen[next], pages = true, append(pages, next)
+		if _, err := src.ReadAt(field[:], int64(next)+2+entryBytes*int64(order.Uint16(field[:]))); err != nil {
+			break
+		}
+	}
+	return pages
+}
+
+// A tiffView is a file with another header.
+type tiffView struct {
+	src    io.ReaderAt
+	header [8]byte
+}
+
+func (v tiffView) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := v.src.ReadAt(p, offset)
+	if n > 0 && offset < int64(len(v.header)) {
+		copy(p[:n], v.header[offset:])
+	}
+	return n, err
+}
