@@ -86,7 +86,7 @@ func (s *xzScanner) blockHeader(words int) (dictionary int64) {
 			s.number()
 		}
 	}
-	if s.number() == lzma2 && s.number() == 1 {
+	if filter, propertyBytes := s.number(), s.number(); filter == lzma2 && propertyBytes == 1 {
 		dictionary, _ = lzma.DecodeDictCap(byte(s.next()))
 	}
 	s.skip(int(end - s.offset))
