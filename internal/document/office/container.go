@@ -27,6 +27,7 @@ type container struct {
 	members   map[string]*zip.File // by memberKey
 	left      int64                // of the budget
 	exhausted error                // once set, every walk stops and Extract returns it
+	written   int64                // bytes of Markdown, in all builders
 	caveats   []string
 }
 
@@ -79,7 +80,7 @@ func (c *container) has(name string) bool { return c.member(name) != nil }
 // open streams a part, at the budget's expense. Its errors, and those of
 // reading, are faults.
 func (c *container) open(name string) (io.ReadCloser, error) {
-	const encryptedFlag = 1
+	const encryptedFlag, openCost = 1, 256
 	f := c.member(name)
 	switch {
 	case c.exhausted != nil:
@@ -88,9 +89,12 @@ func (c *container) open(name string) (io.ReadCloser, error) {
 		return nil, missing(name)
 	case f.Flags&encryptedFlag != 0:
 		return nil, errEncrypted()
-	case f.UncompressedSize64 > uint64(max(c.left, 0)):
+	case max(f.UncompressedSize64, f.CompressedSize64) > uint64(max(c.left, 0)):
 		return nil, c.exhaust()
 	}
+	// Opening takes work, and so does padding that inflates to nothing. A
+	// document may ask for one part any number of times.
+	c.spend(openCost + max(int64(f.CompressedSize64)-int64(f.UncompressedSize64), 0))
 	r, err := f.Open()
 	if err != nil {
 		return nil, damaged(name, err)
@@ -153,40 +157,4 @@ func damaged(part string, err error) error {
 
 func errEncrypted() error {
 	return fault.New(fault.Encrypted, "The document is encrypted. Save a copy without its password, and read that.")
-}
-
-// relationships are the links from one Office Open XML part to others.
-type relationships struct {
-	byID   map[string]string
-	byKind map[string][]string // by the last word of the type, which strict files share
-}
-
-// first returns the first part of a kind, such as "styles", or "".
-func (r relationships) first(kind string) string {
-	if parts := r.byKind[kind]; len(parts) > 0 {
-		return parts[0]
-	}
-	return ""
-}
-
-// relationships reads the links of a part, or with "" those of the package.
-// Links that leave the package are dropped.
-func (c *container) relationships(part string) (relationships, error) {
-	rels := relationships{map[string]string{}, map[string][]string{}}
-	dir, base := path.Split(part)
-	name := dir + "_rels/" + base + ".rels"
-	if !c.has(name) {
-		return rels, nil
-	}
-	err := c.walk(name, func(root element) {
-		for e := range root.find("Relationship") {
-			if e.attr("TargetMode") == "External" {
-				continue
-			}
-			target, kind := resolve(part, e.attr("Target")), path.Base(e.attr("Type"))
-			rels.byID[e.attr("Id")] = target
-			rels.byKind[kind] = append(rels.byKind[kind], target)
-		}
-	})
-	return rels, err
 }

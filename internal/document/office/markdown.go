@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -31,6 +32,7 @@ func (m *markdown) String() string { return m.out.String() }
 func (m *markdown) write(s string) {
 	if m.c.spend(int64(len(s))) {
 		m.out.WriteString(s)
+		m.c.written += int64(len(s))
 	}
 }
 
@@ -125,4 +127,16 @@ func oneLine(text string) string {
 		b.WriteString(word)
 	}
 	return b.String()
+}
+
+// comment adds a reviewer's comment, with the words that it is about if known.
+func (m *markdown) comment(author, about, text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	author = cmp.Or(oneLine(author), "Unknown author")
+	if about != "" {
+		author += `, on "` + about + `"`
+	}
+	m.bullet(0, author+": "+text)
 }

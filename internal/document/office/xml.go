@@ -62,6 +62,24 @@ func (c *container) walk(part string, visit func(root element)) error {
 	return c.exhausted
 }
 
+// walkOptional walks a part that the document can be read without. If it is
+// there but damaged, a caveat says that what it holds is left out.
+func (c *container) walkOptional(part, what string, visit func(root element)) {
+	if c.has(part) {
+		c.tolerate(c.walk(part, visit), what)
+	}
+}
+
+// tolerate turns an error into a caveat, unless it is a limit's.
+func (c *container) tolerate(err error, what string) {
+	switch {
+	case fault.Is(err, fault.LimitExceeded):
+		c.exhausted = err
+	case err != nil:
+		c.caveat("Some of the " + what + " could not be read.")
+	}
+}
+
 // next returns the next token, or nil after an error.
 func (w *walker) next() xml.Token {
 	if w.err == nil {
@@ -131,6 +149,13 @@ func (e element) text() string {
 	return b.String()
 }
 
+// skip passes over the rest of e, so that find does not look inside it.
+func (e element) skip() {
+	for e.w.err == nil && e.w.depth >= e.depth {
+		e.w.next()
+	}
+}
+
 // attr returns the attribute of that name, whatever its prefix, or "".
 func (e element) attr(name string) string {
 	for _, a := range e.attrs {
@@ -158,4 +183,12 @@ func (e element) relAttr(name string) string {
 		}
 	}
 	return ""
+}
+
+// keyAttr returns a name that will be looked up again and again. It is cut
+// short, so that one huge name cannot make every use of it slow.
+func (e element) keyAttr(name string) string {
+	const longest = 512
+	value := e.attr(name)
+	return strings.ToValidUTF8(value[:min(len(value), longest)], "")
 }

@@ -1,0 +1,138 @@
+package office
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A chartSeries holds the values that a chart has cached, by point.
+type chartSeries struct {
+	name               string
+	categories, values map[int]string
+}
+
+// chart adds a chart's titles, and its data as tables.
+func (m *markdown) chart(root element) {
+	var title string
+	var axes []string
+	var all []chartSeries
+	var epoch1904, inPlot bool
+	named := 0
+	for e := range root.find("date1904", "plotArea", "title", "ser", "data", "series") {
+		switch e.name {
+		case "date1904":
+			epoch1904 = isOn(e.attr("val"))
+		case "plotArea":
+			inPlot = true
+		case "title":
+			if text := oneLine(drawingText(e)); !inPlot {
+				title = text
+			} else if text != "" {
+				axes = append(axes, text)
+			}
+		case "ser", "data":
+			all = append(all, readSeries(e, epoch1904))
+		case "series": // the newer kinds of chart name their data afterwards
+			if named < len(all) {
+				all[named].name = readSeries(e, epoch1904).name
+				named++
+			}
+		}
+	}
+	m.paragraph(strings.TrimSuffix("Chart: "+title, ": "))
+	if len(axes) > 0 {
+		m.paragraph("Axes: " + strings.Join(axes, ", "))
+	}
+	for len(all) > 0 {
+		n := 1
+		for n < len(all) && (len(all[n].categories) == 0 || maps.Equal(all[n].categories, all[0].categories)) {
+			n++
+		}
+		m.seriesTable(all[:n])
+		all = all[n:]
+	}
+}
+
+func readSeries(e element, epoch1904 bool) chartSeries {
+	var s chartSeries
+	for inner := range e.children() {
+		switch inner.name {
+		case "tx":
+			s.name = drawingText(inner)
+		case "cat", "xVal", "strDim":
+			s.categories = readPoints(inner, epoch1904)
+		case "val", "yVal", "numDim":
+			s.values = readPoints(inner, epoch1904)
+		}
+	}
+	return s
+}
+
+// readPoints joins the levels of a category, which are stored innermost first.
+func readPoints(e element, epoch1904 bool) map[int]string {
+	levels := map[int][]string{}
+	var format string
+	for inner := range e.find("formatCode", "pt") {
+		if inner.name == "formatCode" {
+			format = strings.ToLower(inner.text())
+			continue
+		}
+		index := inner.intAttr("idx", 0)
+		levels[index] = append(levels[index], strings.TrimSpace(inner.text()))
+	}
+	dates := strings.Contains(format, "yy") || strings.Contains(format, "mmm") || strings.Contains(format, "m/d")
+	points := map[int]string{}
+	for index, texts := range levels {
+		slices.Reverse(texts)
+		points[index] = strings.Join(texts, " ")
+		if n, err := strconv.ParseFloat(points[index], 64); err == nil && format != "" {
+			points[index] = chartNumber(n, dates, epoch1904)
+		}
+	}
+	return points
+}
+
+func chartNumber(n float64, date, epoch1904 bool) string {
+	const lastDay, digits = 2958465, 15 // of the year 9999, and as many as Office shows
+	if date && n >= 1 && n <= lastDay {
+		epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+		if epoch1904 {
+			epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+		}
+		return epoch.AddDate(0, 0, int(n)).Format(time.DateOnly)
+	}
+	return strconv.FormatFloat(n, 'g', digits, 64)
+}
+
+// seriesTable adds series that share their categories, with a column to each.
+func (m *markdown) seriesTable(group []chartSeries) {
+	t := m.c.newTable()
+	rows := map[int][]tableCell{}
+	addColumn := func(name string, points map[int]string) {
+		for index, text := range points {
+			rows[index] = append(rows[index], tableCell{t.column, text})
+		}
+		t.cell(name, 1, 1)
+	}
+	if len(group[0].categories) > 0 {
+		addColumn("Category", group[0].categories)
+	}
+	for i, s := range group {
+		addColumn(cmp.Or(s.name, "Series "+strconv.Itoa(i+1)), s.values)
+	}
+	for _, index := range slices.Sorted(maps.Keys(rows)) {
+		t.endRow()
+		for _, cell := range rows[index] {
+			t.skip(int(cell.column - t.column))
+			t.cell(cell.text, 1, 1)
+		}
+	}
+	m.table(t)
+}
+
+// isOn reads a switch that is on unless it says otherwise.
+func isOn(value string) bool { return value != "0" && value != "false" && value != "off" }

@@ -1,0 +1,133 @@
+package office
+
+import "remit/internal/document"
+
+const deletionsCaveat = "Tracked changes are shown as accepted: deleted text is left out."
+
+// A docxReader holds what the parts of a Word document share.
+type docxReader struct {
+	c         *container
+	rels      relationships // of the part being read
+	styles    docxStyles
+	numbering *docxNumbering
+	footnotes docxNotes
+	endnotes  docxNotes
+	anchors   docxAnchors
+}
+
+func readDocx(c *container) (document.Text, error) {
+	rels, err := c.relationships(c.main)
+	if err != nil {
+		return document.Text{}, err
+	}
+	r := &docxReader{
+		c:         c,
+		rels:      rels,
+		styles:    readDocxStyles(c, rels.first("styles")),
+		numbering: readDocxNumbering(c, rels.first("numbering")),
+		footnotes: docxNotes{numbers: map[string]int{}},
+		endnotes:  docxNotes{numbers: map[string]int{}, prefix: "e"},
+		anchors:   docxAnchors{open: map[string]int{}, quotes: map[string]string{}},
+	}
+	body := c.newMarkdown()
+	if err := c.walk(c.main, func(root element) { r.blocks(root, body) }); err != nil {
+		return document.Text{}, err
+	}
+	sections := []document.Section{{Text: body.String()}}
+	for _, section := range []document.Section{
+		{Name: "Footnotes", Text: r.notes(rels.first("footnotes"), r.footnotes)},
+		{Name: "Endnotes", Text: r.notes(rels.first("endnotes"), r.endnotes)},
+		{Name: "Comments", Text: r.comments(rels.first("comments"))},
+		{Name: "Headers", Text: r.margins(rels.byKind["header"])},
+		{Name: "Footers", Text: r.margins(rels.byKind["footer"])},
+	} {
+		if section.Text != "" {
+			sections = append(sections, section)
+		}
+	}
+	return document.Text{Sections: sections}, nil
+}
+
+// blocks adds the paragraphs and tables in e to m.
+func (r *docxReader) blocks(e element, m *markdown) {
+	p := r.newParagraph(m)
+	for block := range e.children() {
+		p.block(block)
+	}
+	p.end(docxFormat{})
+}
+
+// block adds a paragraph or a table, or those in a wrapper such as a content control.
+func (p *docxParagraph) block(e element) {
+	switch e.name {
+	case "p":
+		p.read(e)
+	case "tbl":
+		p.end(docxFormat{})
+		p.r.table(e, p.out)
+	case "oMath", "oMathPara":
+		p.inline(e)
+		p.end(docxFormat{})
+	case "AlternateContent":
+		p.r.c.alternatives(e, p.block)
+	case "altChunk":
+		p.r.c.caveat("Content imported in another format is left out. Saving the document in Word converts it.")
+	case "del", "moveFrom", "commentRangeStart", "commentRangeEnd":
+		p.inline(e)
+	default:
+		for inner := range e.children() {
+			p.block(inner)
+		}
+	}
+}
+
+func (r *docxReader) table(e element, m *markdown) {
+	t := r.c.newTable()
+	for row := range e.find("tr") {
+		r.row(row, t)
+	}
+	m.table(t)
+}
+
+// row needs no row spans: Word stores an empty cell wherever vMerge covers one.
+func (r *docxReader) row(row element, t *table) {
+	for e := range row.find("trPr", "tc") {
+		if e.name == "tc" {
+			r.cell(e, t)
+			continue
+		}
+		for property := range e.children() {
+			switch property.name {
+			case "gridBefore":
+				t.skip(min(property.intAttr("val", 0), maxSpan))
+			case "del":
+				r.c.caveat(deletionsCaveat)
+				row.skip()
+				return
+			}
+		}
+	}
+	t.endRow()
+}
+
+func (r *docxReader) cell(e element, t *table) {
+	content, span := r.c.newCell(), 1
+	p := r.newParagraph(content)
+	for block := range e.children() {
+		if block.name != "tcPr" {
+			p.block(block)
+			continue
+		}
+		for property := range block.children() {
+			switch property.name {
+			case "gridSpan":
+				span = property.intAttr("val", 1)
+			case "cellDel":
+				r.c.caveat(deletionsCaveat)
+				e.skip()
+			}
+		}
+	}
+	p.end(docxFormat{})
+	t.cell(content.String(), span, 1)
+}

@@ -1,0 +1,108 @@
+package office
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// docxNotes numbers footnotes, or endnotes, in the order that the text cites them.
+type docxNotes struct {
+	prefix  string
+	numbers map[string]int // by id
+}
+
+func (n docxNotes) mark(id string) string {
+	if n.numbers[id] == 0 {
+		n.numbers[id] = len(n.numbers) + 1
+	}
+	return footnoteMark(n.label(n.numbers[id]))
+}
+
+func (n docxNotes) label(number int) string { return n.prefix + strconv.Itoa(number) }
+
+// walkPart reads a part other than the body, with its own relationships.
+func (r *docxReader) walkPart(part, what string, visit func(root element)) {
+	r.c.walkOptional(part, what, func(root element) {
+		r.rels = r.c.optionalRelationships(part)
+		visit(root)
+	})
+}
+
+// notes leaves out those that nothing cites: separators, and deleted notes.
+func (r *docxReader) notes(part string, cited docxNotes) string {
+	texts := map[int]string{}
+	r.walkPart(part, "notes", func(root element) {
+		for note := range root.children() {
+			if number := cited.numbers[note.attr("id")]; number > 0 {
+				texts[number] = r.textOf(note)
+			}
+		}
+	})
+	m := r.c.newMarkdown()
+	for _, number := range slices.Sorted(maps.Keys(texts)) {
+		m.footnote(cited.label(number), texts[number])
+	}
+	return m.String()
+}
+
+func (r *docxReader) comments(part string) string {
+	m := r.c.newMarkdown()
+	r.walkPart(part, "comments", func(root element) {
+		for e := range root.children() {
+			m.comment(e.attr("author"), r.anchors.quotes[e.attr("id")], r.textOf(e))
+		}
+	})
+	return m.String()
+}
+
+// margins returns headers or footers, which sections tend to repeat, once each.
+func (r *docxReader) margins(parts []string) string {
+	m, seen := r.c.newMarkdown(), map[string]bool{}
+	for _, part := range parts {
+		r.walkPart(part, "headers and footers", func(root element) {
+			if text := r.textOf(root); !seen[text] {
+				seen[text] = true
+				m.paragraph(text)
+			}
+		})
+	}
+	return m.String()
+}
+
+func (r *docxReader) textOf(e element) string {
+	m := r.c.newMarkdown()
+	r.blocks(e, m)
+	return m.String()
+}
+
+// docxAnchors finds the words that each comment is about. A comment quotes
+// them, since a mark in the body would split a phrase.
+type docxAnchors struct {
+	text   strings.Builder   // all that lies in any comment's range
+	open   map[string]int    // where in text a range starts, by id
+	quotes map[string]string // by id
+}
+
+func (a *docxAnchors) start(id string) { a.open[id] = a.text.Len() }
+
+func (a *docxAnchors) add(text string) {
+	if len(a.open) > 0 {
+		a.text.WriteString(text)
+	}
+}
+
+func (a *docxAnchors) end(id string) {
+	const longest = 120
+	start, ok := a.open[id]
+	if !ok {
+		return
+	}
+	delete(a.open, id)
+	quote := a.text.String()[start:]
+	if len(quote) > longest {
+		quote = strings.ToValidUTF8(quote[:longest], "") + "…"
+	}
+	a.quotes[id] = oneLine(quote)
+}

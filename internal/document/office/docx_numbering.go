@@ -1,0 +1,190 @@
+package office
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	docxLevels  = 9
+	bulletLabel = "-"
+)
+
+// docxNumbering counts the items of lists as Word does, since documents cite
+// their own clauses by numbers that are stored nowhere.
+type docxNumbering struct {
+	definitions map[string]*docxDefinition // by abstractNumId
+	lists       map[string]*docxList       // by numId
+}
+
+// A docxDefinition keeps the count for all the lists that use it.
+type docxDefinition struct {
+	levels  [docxLevels]*docxLevel
+	link    string // a style, whose list has the real definition
+	counts  [docxLevels]int
+	started [docxLevels]bool
+}
+
+type docxList struct {
+	definition string
+	levels     [docxLevels]*docxLevel // in place of the definition's
+	restarts   map[int]int            // by level, until the list's first item there
+}
+
+type docxLevel struct {
+	format, pattern, style string
+	start                  int
+	decimal, continuous    bool // isLgl, and lvlRestart of 0
+}
+
+func readDocxNumbering(c *container, part string) *docxNumbering {
+	n := &docxNumbering{map[string]*docxDefinition{}, map[string]*docxList{}}
+	c.walkOptional(part, "list numbering", func(root element) {
+		for e := range root.children() {
+			switch e.name {
+			case "abstractNum":
+				n.definitions[e.keyAttr("abstractNumId")] = readDocxDefinition(e)
+			case "num":
+				n.lists[e.keyAttr("numId")] = readDocxList(e)
+			}
+		}
+	})
+	return n
+}
+
+func readDocxDefinition(e element) *docxDefinition {
+	d := &docxDefinition{}
+	for inner := range e.children() {
+		switch inner.name {
+		case "numStyleLink":
+			d.link = inner.keyAttr("val")
+		case "lvl":
+			d.levels[clampLevel(inner.intAttr("ilvl", 0))] = readDocxLevel(inner)
+		}
+	}
+	return d
+}
+
+func readDocxList(e element) *docxList {
+	list, level := &docxList{restarts: map[int]int{}}, 0
+	for inner := range e.find("abstractNumId", "lvlOverride", "startOverride", "lvl") {
+		switch inner.name {
+		case "abstractNumId":
+			list.definition = inner.keyAttr("val")
+		case "lvlOverride":
+			level = clampLevel(inner.intAttr("ilvl", 0))
+		case "startOverride":
+			list.restarts[level] = inner.intAttr("val", 1)
+		case "lvl":
+			list.levels[level] = readDocxLevel(inner)
+		}
+	}
+	return list
+}
+
+func readDocxLevel(e element) *docxLevel {
+	level := &docxLevel{start: 1}
+	for inner := range e.find("numFmt", "lvlText", "pStyle", "start", "isLgl", "lvlRestart") {
+		switch value := inner.keyAttr("val"); inner.name {
+		case "numFmt":
+			level.format = value
+		case "lvlText":
+			level.pattern = oneLine(fmt.Sprintf("%.100s", value))
+		case "pStyle":
+			level.style = value
+		case "start":
+			level.start = inner.intAttr("val", 1)
+		case "isLgl":
+			level.decimal = isOn(value)
+		case "lvlRestart":
+			level.continuous = value == "0"
+		}
+	}
+	return level
+}
+
+func clampLevel(level int) int { return min(max(level, 0), docxLevels-1) }
+
+// next counts a paragraph, and returns its label and level if it is in a list.
+func (n *docxNumbering) next(f docxFormat, styles docxStyles) (label string, level int, listed bool) {
+	list := n.lists[f.list]
+	if list == nil || n.definitions[list.definition] == nil {
+		return "", 0, false
+	}
+	d := n.definitions[list.definition]
+	if linked := n.lists[styles[d.link].list]; linked != nil {
+		d = cmp.Or(n.definitions[linked.definition], d)
+	}
+	var levels [docxLevels]*docxLevel
+	level = clampLevel(f.level - 1)
+	for i := range levels {
+		levels[i] = cmp.Or(list.levels[i], d.levels[i], &docxLevel{format: "bullet"})
+		if f.level == 0 && f.style != "" && levels[i].style == f.style {
+			level = i
+		}
+	}
+	d.count(levels, level)
+	if start, ok := list.restarts[level]; ok {
+		d.counts[level] = start
+		delete(list.restarts, level)
+	}
+	label = d.label(levels, level)
+	return label, level, label != ""
+}
+
+func (d *docxDefinition) count(levels [docxLevels]*docxLevel, level int) {
+	d.counts[level]++
+	for i := range levels {
+		switch {
+		case i <= level && !d.started[i]:
+			d.counts[i], d.started[i] = levels[i].start, true
+		case i > level && !levels[i].continuous:
+			d.started[i] = false
+		}
+	}
+}
+
+func (d *docxDefinition) label(levels [docxLevels]*docxLevel, level int) string {
+	if levels[level].format == "bullet" {
+		return bulletLabel
+	}
+	label := levels[level].pattern
+	for i := range level + 1 {
+		format := levels[i].format
+		if levels[level].decimal {
+			format = "decimal"
+		}
+		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), numeral(d.counts[i], format))
+	}
+	return label
+}
+
+// numeral writes n in one of Word's formats, or else in digits.
+func numeral(n int, format string) string {
+	const letters, lastLettered, lastRoman = 26, 780, 3999
+	switch {
+	case format == "none" || format == "bullet":
+		return ""
+	case format == "decimalZero":
+		return fmt.Sprintf("%02d", n)
+	case format == "upperLetter" || format == "upperRoman":
+		return strings.ToUpper(numeral(n, "lower"+strings.TrimPrefix(format, "upper")))
+	case format == "lowerLetter" && n >= 1 && n <= lastLettered:
+		return strings.Repeat(string(rune('a'+(n-1)%letters)), (n-1)/letters+1)
+	case format == "lowerRoman" && n >= 1 && n <= lastRoman:
+		return roman(n)
+	}
+	return strconv.Itoa(n)
+}
+
+func roman(n int) string {
+	values := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
+	var b strings.Builder
+	for i, symbol := range [...]string{"m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"} {
+		b.WriteString(strings.Repeat(symbol, n/values[i]))
+		n %= values[i]
+	}
+	return b.String()
+}

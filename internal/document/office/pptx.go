@@ -1,0 +1,112 @@
+package office
+
+import (
+	"strconv"
+
+	"remit/internal/document"
+)
+
+// A pptxReader holds what the slides of a presentation share.
+type pptxReader struct {
+	c       *container
+	authors map[string]string     // of comments, by id
+	layouts map[string]pptxLayout // and masters, by part
+}
+
+func readPptx(c *container) (document.Text, error) {
+	rels, err := c.relationships(c.main)
+	if err != nil {
+		return document.Text{}, err
+	}
+	var slides []string
+	err = c.walk(c.main, func(root element) {
+		for e := range root.find("sldId") {
+			if id := e.relAttr("id"); id != "" { // a deck's sections list slides too, by number
+				slides = append(slides, rels.byID[id])
+			}
+		}
+	})
+	if err != nil {
+		return document.Text{}, err
+	}
+	r := &pptxReader{c, map[string]string{}, map[string]pptxLayout{}}
+	for _, kind := range []string{"commentAuthors", "authors"} {
+		c.walkOptional(rels.first(kind), "comments' authors", func(root element) {
+			for author := range root.children() {
+				r.authors[author.attr("id")] = oneLine(author.attr("name"))
+			}
+		})
+	}
+	var text document.Text
+	for i, part := range slides {
+		section, err := r.slide(part, i+1)
+		if err != nil {
+			return document.Text{}, err
+		}
+		text.Sections = append(text.Sections, section)
+	}
+	return text, nil
+}
+
+func (r *pptxReader) slide(part string, number int) (document.Section, error) {
+	rels := r.c.optionalRelationships(part)
+	s := &pptxSlide{out: r.c.newMarkdown(), rels: rels, layout: r.layout(rels.first("slideLayout"))}
+	name := "Slide " + strconv.Itoa(number)
+	err := r.c.walk(part, func(root element) {
+		if !isOn(root.attr("show")) {
+			name += " (hidden)"
+		}
+		s.shapes(root)
+	})
+	if s.title != "" {
+		name += ": " + s.title
+	}
+	for _, extra := range []document.Section{
+		{Name: "Speaker notes", Text: r.notes(rels.first("notesSlide"))},
+		{Name: "Comments", Text: r.comments(rels.byKind["comments"])},
+	} {
+		if extra.Text != "" {
+			s.out.heading(3, extra.Name)
+			s.out.paragraph(extra.Text)
+		}
+	}
+	return document.Section{Name: name, Text: s.out.String()}, err
+}
+
+func (r *pptxReader) notes(part string) string {
+	page := &pptxSlide{out: r.c.newMarkdown(), notes: true}
+	r.c.walkOptional(part, "speaker notes", page.shapes)
+	return page.out.String()
+}
+
+func (r *pptxReader) comments(parts []string) string {
+	m := r.c.newMarkdown()
+	for _, part := range parts {
+		r.c.walkOptional(part, "comments", func(root element) {
+			for thread := range root.children() {
+				r.thread(thread, m)
+			}
+		})
+	}
+	return m.String()
+}
+
+// thread adds a comment and then its replies, which are stored before its text.
+func (r *pptxReader) thread(e element, m *markdown) {
+	var text string
+	var replies [][2]string
+	for inner := range e.find("text", "txBody", "reply") {
+		switch inner.name {
+		case "text":
+			text = inner.text()
+		case "txBody":
+			text = drawingText(inner)
+		case "reply":
+			replies = append(replies, [2]string{r.authors[inner.attr("authorId")], drawingText(inner)})
+		}
+	}
+	m.comment(r.authors[e.attr("authorId")], "", text)
+	for _, reply := range replies {
+		m.comment(reply[0], "", reply[1])
+	}
+}

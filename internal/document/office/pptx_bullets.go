@@ -1,0 +1,110 @@
+package office
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A pptxBullet says how a paragraph is marked. The zero value inherits: from the
+// shape, then the layout's placeholder, then the master.
+type pptxBullet struct {
+	kind   string // buNone, buChar, buBlip or buAutoNum
+	scheme string // such as alphaLcParenR
+	start  int
+}
+
+// pptxBullets has a bullet for each level.
+type pptxBullets [maxListLevel]pptxBullet
+
+func readBullet(pPr element) (bullet pptxBullet) {
+	for e := range pPr.find("buNone", "buChar", "buBlip", "buAutoNum") {
+		bullet = pptxBullet{e.name, e.keyAttr("type"), e.intAttr("startAt", 1)}
+	}
+	return bullet
+}
+
+func readBullets(listStyle element) (bullets pptxBullets) {
+	for e := range listStyle.children() {
+		if digit := strings.TrimSuffix(strings.TrimPrefix(e.name, "lvl"), "pPr"); len(digit) == 1 && digit >= "1" && digit <= "9" {
+			bullets[digit[0]-'1'] = readBullet(e)
+		}
+	}
+	return bullets
+}
+
+func (b pptxBullets) over(inherited pptxBullets) pptxBullets {
+	for level := range b {
+		b[level] = cmp.Or(b[level], inherited[level])
+	}
+	return b
+}
+
+// label returns the number of the item that has n before it.
+func (b pptxBullet) label(n int) string {
+	var format string
+	switch {
+	case strings.HasPrefix(b.scheme, "alphaLc"):
+		format = "lowerLetter"
+	case strings.HasPrefix(b.scheme, "alphaUc"):
+		format = "upperLetter"
+	case strings.HasPrefix(b.scheme, "romanLc"):
+		format = "lowerRoman"
+	case strings.HasPrefix(b.scheme, "romanUc"):
+		format = "upperRoman"
+	}
+	switch number := numeral(b.start+n, format); {
+	case strings.HasSuffix(b.scheme, "ParenBoth"):
+		return "(" + number + ")"
+	case strings.HasSuffix(b.scheme, "ParenR"):
+		return number + ")"
+	default:
+		return number + "."
+	}
+}
+
+// A pptxLayout holds the bullets that a slide's placeholders inherit.
+type pptxLayout struct {
+	placeholders map[string]pptxBullets // by idx
+	body         pptxBullets            // the master's
+}
+
+func (l pptxLayout) bullets(placeholder element) pptxBullets {
+	switch placeholder.attr("type") {
+	case "", "body", "obj":
+		return l.placeholders[placeholder.attr("idx")].over(l.body)
+	}
+	return pptxBullets{}
+}
+
+func (r *pptxReader) layout(part string) pptxLayout {
+	layout, known := r.layouts[part]
+	if !known && r.c.has(part) {
+		layout = r.readLayout(part)
+		layout.body = r.readLayout(r.c.optionalRelationships(part).first("slideMaster")).body
+		r.layouts[part] = layout
+	}
+	return layout
+}
+
+// readLayout reads a layout or a master, once.
+func (r *pptxReader) readLayout(part string) pptxLayout {
+	if layout, known := r.layouts[part]; known {
+		return layout
+	}
+	layout := pptxLayout{placeholders: map[string]pptxBullets{}}
+	r.c.walkOptional(part, "slide layouts", func(root element) {
+		var index string
+		for e := range root.find("sp", "ph", "lstStyle", "bodyStyle") {
+			switch {
+			case e.name == "bodyStyle":
+				layout.body = readBullets(e)
+			case e.name != "lstStyle":
+				index = e.attr("idx")
+			case index != "":
+				layout.placeholders[index] = readBullets(e)
+			}
+		}
+	})
+	r.layouts[part] = layout
+	return layout
+}

@@ -1,0 +1,46 @@
+package office
+
+import "path"
+
+// relationships are the links from one Office Open XML part to others.
+type relationships struct {
+	byID   map[string]string
+	byKind map[string][]string // by the last word of the type, which strict files share
+}
+
+// first returns the first part of a kind, such as "styles", or "".
+func (r relationships) first(kind string) string {
+	if parts := r.byKind[kind]; len(parts) > 0 {
+		return parts[0]
+	}
+	return ""
+}
+
+// relationships reads the links of a part, or with "" those of the package.
+// Links that leave the package are dropped.
+func (c *container) relationships(part string) (relationships, error) {
+	rels := relationships{map[string]string{}, map[string][]string{}}
+	dir, base := path.Split(part)
+	name := dir + "_rels/" + base + ".rels"
+	if !c.has(name) {
+		return rels, nil
+	}
+	err := c.walk(name, func(root element) {
+		for e := range root.find("Relationship") {
+			if e.attr("TargetMode") == "External" {
+				continue
+			}
+			target, kind := resolve(part, e.keyAttr("Target")), path.Base(e.attr("Type"))
+			rels.byID[e.attr("Id")] = target
+			rels.byKind[kind] = append(rels.byKind[kind], target)
+		}
+	})
+	return rels, err
+}
+
+// optionalRelationships is for a part whose own text can be read without them.
+func (c *container) optionalRelationships(part string) relationships {
+	rels, err := c.relationships(part)
+	c.tolerate(err, "linked parts")
+	return rels
+}
