@@ -57,12 +57,15 @@ linters:
             - {pkg: remit/internal/server, desc: imports point down}
         domain:
           files: ["**/internal/approve/**", "**/internal/change/**", "**/internal/search/**",
-                  "**/internal/duplicates/**", "**/internal/organize/**", "**/internal/survey/**", "!$test"]
+                  "**/internal/duplicates/**", "**/internal/organize/**", "**/internal/survey/**",
+                  "**/internal/extract/**", "!$test"]
           list-mode: lax
           allow:
             - remit/internal/anthropic
             - remit/internal/audit
             - remit/internal/change
+            - remit/internal/document
+            - remit/internal/extract
             - remit/internal/fault
             - remit/internal/glob
             - remit/internal/match
@@ -79,6 +82,11 @@ linters:
           files: ["**/internal/local/**", "**/internal/workspace/**", "!$test"]
           list-mode: lax
           allow: [remit/internal/fault, remit/internal/glob, remit/internal/plan, remit/internal/policy, remit/internal/tree, remit/internal/workspace]
+          deny: *upward
+        parsers:
+          files: ["**/internal/document/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/document, remit/internal/fault]
           deny: *upward
         record:
           files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "!$test"]

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -82,10 +83,10 @@ func (c *client) megabytes(field string) int {
 }
 
 // newHome declares root as writable, with replies large enough for every match.
-func newHome(root string) string {
+func newHome(root string, toolsets ...string) string {
 	home := must(os.MkdirTemp(*work, "home"))
 	config := fmt.Sprintf("version: 1\nworkspaces:\n  w: {path: %q, writes: auto}\n"+
-		"limits: {page_bytes: 8000000, max_output_bytes: 8000000, call_timeout: 5m}\n", root)
+		"toolsets: [%s]\nlimits: {page_bytes: 8000000, max_output_bytes: 8000000, call_timeout: 5m}\n", root, strings.Join(append(toolsets, "default"), ", "))
 	check(os.WriteFile(filepath.Join(home, "config.yaml"), []byte(config), 0o600))
 	return home
 }

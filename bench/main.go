@@ -18,6 +18,8 @@ var (
 	work  = flag.String("work", ".", "an empty folder for corpora and homes")
 	runs  = flag.Int("runs", 15, "how many times each side is timed")
 	only  = flag.String("only", "", "run the groups whose names match this pattern")
+
+	bookPath = flag.String("pdf", "", "a long PDF to time, in place of a generated one")
 )
 
 func main() {
@@ -31,6 +33,7 @@ func main() {
 	}{
 		{"search", searching},
 		{"duplicates", duplicates},
+		{"documents", documents},
 		{"server", serving},
 		{"moves", moving},
 		{"memory", memory},

@@ -67,7 +67,7 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	group(root, "Review and undo its plans:", a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
 		a.applyCommand(), a.undoCommand(), a.tidyCommand())
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.versionCommand(), a.workerCommand())
 
 	// Whatever fails before a command is reached is wrong usage.
 	reached := false

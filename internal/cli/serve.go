@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"remit/internal/audit"
-	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/server"
 	"remit/internal/tools"
@@ -69,28 +67,4 @@ func (a *app) serve(ctx context.Context, options server.Options) error {
 		return errReported
 	}
 	return nil
-}
-
-func (a *app) callCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "call TOOL [JSON]", Short: "Call a tool as an assistant would, and print its result",
-		Example: `  remit call fs_search_content '{"query": "invoice"}'`, Args: cobra.RangeArgs(1, 2),
-		RunE: a.inHome(func(command *cobra.Command, args []string) error {
-			logger, err := a.logger(slog.LevelError)
-			if err != nil {
-				return err
-			}
-			var arguments json.RawMessage
-			if len(args) == 2 {
-				arguments = json.RawMessage(args[1])
-			}
-			gate := server.NewGate(a.home, server.Options{Actor: audit.CLI, Tools: tools.All(), Toolsets: []string{"all"}, Unhurried: true, Logger: logger})
-			result, err := gate.Call(command.Context(), args[0], arguments)
-			if err != nil {
-				return fault.From(err)
-			}
-			a.printf("%s\n", safeJSON(result))
-			return nil
-		}),
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/change"
 	"remit/internal/duplicates"
+	"remit/internal/extract"
 	"remit/internal/fault"
 	"remit/internal/local"
 	"remit/internal/organize"
@@ -30,6 +31,7 @@ type Home struct {
 	// These remember work between calls, so that a repeat carries on.
 	Duplicates duplicates.Finder
 	Organizer  organize.Organizer
+	Documents  *extract.Service
 }
 
 // Open opens the home at dir, creating it if need be.
@@ -43,7 +45,9 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 	}
 	log := audit.Log{Store: state, Now: now}
 	h := &Home{Dir: dir, Config: policy.NewFile(dir), Log: log, Keep: local.Keep(filepath.Join(dir, "kept")),
-		Engine: &change.Engine{Log: log, Locks: filepath.Join(dir, "locks")}}
+		Documents: extract.NewService(filepath.Join(dir, "cache")),
+		Engine:    &change.Engine{Log: log, Locks: filepath.Join(dir, "locks")}}
+	h.Organizer.Documents = h.Documents
 	// If this row cannot be written, neither can that of the call that follows.
 	h.Config.OnFirstPin = func() { _ = log.Close(log.Begin(audit.System, "pin"), nil) }
 	return h, nil
@@ -51,6 +55,7 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 
 // Close waits for plans that are still running, and closes the store.
 func (h *Home) Close() error {
+	h.Documents.Close()
 	h.Engine.Wait()
 	return h.Log.Store.Close()
 }

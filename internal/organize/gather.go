@@ -2,12 +2,15 @@ package organize
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
 
+	"remit/internal/document"
+	"remit/internal/extract"
 	"remit/internal/fault"
 	"remit/internal/glob"
 	"remit/internal/plan"
@@ -104,29 +107,51 @@ func (t ties) hold(file File) bool {
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
-func (g *gathering) job(ctx context.Context, w *workspace.Workspace, instructions string) (Job, error) {
+func (g *gathering) job(ctx context.Context, w *workspace.Workspace, documents extract.Reader, instructions string) (Job, error) {
 	for i := range g.files {
-		if err := ctx.Err(); err != nil {
-			return Job{}, err
-		}
 		// A file that cannot be read can still be placed by its name.
 		if file, _, err := w.Open(tree.Join(g.path, g.files[i].Name)); err == nil {
-			g.files[i].Sample = sample(file)
-			_ = file.Close() // only read
+			if g.files[i].Sample, err = sample(ctx, documents, file); err != nil {
+				return Job{}, err
+			}
 		}
 	}
 	folders, err := offered(ctx, w.Planning(), g.path)
 	return Job{Files: g.files, Folders: folders, Instructions: instructions}, err
 }
 
-// sample returns the start of a file's masked text, or "" if it has none.
-func sample(file tree.Reader) string {
-	reader, err := text.NewReader(file, "")
+// maxSampled is the largest document worth extracting for the sake of its start.
+const maxSampled = 32 << 20
+
+// sample returns the start of a file's masked text, or "" if it has none. It
+// closes the file, and fails only if time runs out.
+func sample(ctx context.Context, documents extract.Reader, file tree.Reader) (string, error) {
+	f, err := extract.NewFile(file)
 	if err != nil {
-		return ""
+		return "", ctx.Err()
+	}
+	defer f.Close()
+	var content io.Reader = f
+	if f.Kind != document.Plain {
+		if f.Kind != document.PDF && f.Kind != document.Office || f.Info().Size > maxSampled {
+			return "", ctx.Err()
+		}
+		extracted, err := documents.Text(ctx, f)
+		if errors.Is(err, extract.ErrUnfinished) {
+			return "", fault.New(fault.Timeout, "The documents are still being read. Repeat the call, which carries on from what is done.")
+		}
+		if err != nil {
+			return "", ctx.Err()
+		}
+		defer extracted.Close()
+		content = extracted
+	}
+	reader, err := text.NewReader(content, "")
+	if err != nil {
+		return "", ctx.Err()
 	}
 	head, _ := io.ReadAll(io.LimitReader(reader, sampleBytes)) // what came before a failure will do
-	return strings.ToValidUTF8(string(head), "")
+	return strings.ToValidUTF8(string(head), ""), ctx.Err()
 }
 
 // offered returns the folders that can take files, two levels deep and the

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"remit/internal/change"
+	"remit/internal/extract"
 	"remit/internal/fault"
 	"remit/internal/plan"
 	"remit/internal/policy"
@@ -23,8 +24,10 @@ const (
 )
 
 // An Organizer remembers an engine's work between calls, so that a repeat
-// carries on. The zero value is ready, and it is safe for concurrent use.
+// carries on. It is safe for concurrent use.
 type Organizer struct {
+	Documents *extract.Service
+
 	claude claudeMemory
 }
 
@@ -69,7 +72,7 @@ func (o *Organizer) Organize(ctx context.Context, w *workspace.Workspace, settin
 	if request.Notes = g.notes; len(g.files) == 0 {
 		return request, nil
 	}
-	job, err := g.job(ctx, w, query.Instructions)
+	job, err := g.job(ctx, w, o.Documents.Under(w.Limits), query.Instructions)
 	if err != nil {
 		return request, err
 	}
@@ -126,10 +129,11 @@ func (o *Organizer) Classify(ctx context.Context, w *workspace.Workspace, settin
 			return nil, err
 		}
 		files[i] = File{Name: tree.Name(place.Asked), Size: place.Info.Size, Modified: place.Info.ModTime}
-		if content {
-			files[i].Sample = sample(file)
+		if !content {
+			_ = file.Close() // not even read
+		} else if files[i].Sample, err = sample(ctx, o.Documents.Under(w.Limits), file); err != nil {
+			return nil, err
 		}
-		_ = file.Close() // only read
 	}
 	chosen, err := o.engine(settings)
 	if err != nil {

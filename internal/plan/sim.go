@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"io/fs"
 	"maps"
 	"math"
@@ -214,7 +213,7 @@ func (s *sim) Open(path string) (tree.Reader, error) {
 		return n.src.Open(n.at)
 	}
 	content, err := s.content(n)
-	return memoryFile{bytes.NewReader(content), n.info}, err
+	return tree.InMemory(content, n.info), err
 }
 
 // content returns a file's bytes. The caller has checked its size.
@@ -242,11 +241,3 @@ func (s *sim) content(n *node) ([]byte, error) {
 	s.lastRead, s.lastContent = n, content
 	return content, nil
 }
-
-type memoryFile struct {
-	*bytes.Reader
-	info tree.Info
-}
-
-func (f memoryFile) Info() tree.Info { return f.info }
-func (memoryFile) Close() error      { return nil }

@@ -22,10 +22,11 @@ type Found[T any] struct {
 	Items []T
 	// Total counts the results that were met. A search by content stops at the
 	// first one past the page.
-	Total    int
-	Skipped  int // what could not be read
-	TooLarge int // files past limits.max_file_size_bytes
-	TimedOut bool
+	Total     int
+	Skipped   int // what could not be read
+	TooLarge  int // files past limits.max_file_size_bytes
+	Documents DocumentTally
+	TimedOut  bool
 }
 
 func (f *Found[T]) add(page Page, items []T) {
@@ -87,26 +88,35 @@ type Hit struct {
 }
 
 // Content finds the lines that match query in the text files of scope.
-func Content(ctx context.Context, w *workspace.Workspace, scope workspace.Scope, query match.Query, page Page) (Found[Hit], error) {
+func Content(ctx context.Context, w *workspace.Workspace, scope workspace.Scope, query match.Query, page Page, documents Documents) (Found[Hit], error) {
 	var found Found[Hit]
 	matcher, err := match.Compile(query)
 	if err != nil {
 		return found, err
 	}
-	s := searcher{matcher, page.Offset + page.Limit + 1, w.Limits.MaxFileSizeBytes}
+	s := searcher{matcher, page.Offset + page.Limit + 1, w.Limits.MaxFileSizeBytes, documents, ctx}
+	if documents.Reader != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = withCountingTime(ctx)
+		defer cancel()
+	}
 	err = found.ended(workspace.Walk(ctx, w, scope, s.batch, func(batch Found[Hit]) bool {
 		found.add(page, batch.Items)
 		found.Skipped += batch.Skipped
 		found.TooLarge += batch.TooLarge
+		found.Documents.add(batch.Documents)
 		return found.Total < s.enough
 	}))
+	found.TimedOut = found.TimedOut || found.Documents.Remaining > 0
 	return found, err
 }
 
 type searcher struct {
-	matcher *match.Matcher
-	enough  int
-	maxSize int64
+	matcher   *match.Matcher
+	enough    int
+	maxSize   int64
+	documents Documents
+	patience  context.Context // for as long as an extraction is waited for
 }
 
 func (s searcher) batch(ctx context.Context, items []workspace.Item) (found Found[Hit]) {
@@ -117,7 +127,7 @@ func (s searcher) batch(ctx context.Context, items []workspace.Item) (found Foun
 		if item.Kind != tree.File {
 			continue
 		}
-		hits, err := s.file(ctx, item, s.enough-len(found.Items))
+		hits, err := s.file(ctx, item, s.enough-len(found.Items), &found.Documents)
 		for _, hit := range hits {
 			found.Items = append(found.Items, Hit{item.Path, hit})
 		}
@@ -131,14 +141,17 @@ func (s searcher) batch(ctx context.Context, items []workspace.Item) (found Foun
 	return found
 }
 
-func (s searcher) file(ctx context.Context, item workspace.Item, limit int) ([]match.Hit, error) {
+func (s searcher) file(ctx context.Context, item workspace.Item, limit int, tally *DocumentTally) (hits []match.Hit, err error) {
 	file, err := item.Open()
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	sniffed := &sniffer{Reader: file}
 	if s.maxSize > 0 && file.Info().Size > s.maxSize {
-		return nil, tree.ErrTooLarge
+		err = tree.ErrTooLarge
+	} else if hits, err = s.matcher.Search(ctx, sniffed, limit); errors.Is(err, errDocument) {
+		return s.document(ctx, file, sniffed.kind, limit, tally)
 	}
-	return s.matcher.Search(ctx, file, limit)
+	_ = file.Close() // only read
+	return hits, err
 }

@@ -56,12 +56,22 @@ func NewGate(h *home.Home, options Options) *Gate {
 // ErrUnknownTool is wrapped by the error for a tool that does not exist.
 var ErrUnknownTool = errors.New("unknown tool")
 
-// Call runs a tool and returns its result as JSON. Whatever happens is on
+// A Request is one call of a tool.
+type Request struct {
+	Tool      string
+	Arguments json.RawMessage
+	Progress  func(done int, what string) // may be nil
+}
+
+// Call runs a tool and returns its result. Whatever happens is on
 // record, and if the record cannot be written no result is returned.
-func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage) ([]byte, error) {
-	end := g.admit(ctx, g.home.Log.Begin(g.Actor, name), arguments)
+func (g *Gate) Call(ctx context.Context, request Request) (tools.Output, error) {
+	if request.Progress == nil {
+		request.Progress = func(int, string) {}
+	}
+	end := g.admit(ctx, g.home.Log.Begin(g.Actor, request.Tool), request)
 	if err := g.close(end.entry, end.err); err != nil {
-		return nil, err
+		return tools.Output{}, err
 	}
 	return end.result, nil
 }
@@ -86,11 +96,11 @@ func (g *Gate) close(entry audit.Entry, result error) error {
 // An ending is how a call ended, with all that it noted for the record.
 type ending struct {
 	entry  audit.Entry
-	result []byte
+	result tools.Output
 	err    error
 }
 
-func (g *Gate) admit(ctx context.Context, entry audit.Entry, arguments json.RawMessage) ending {
+func (g *Gate) admit(ctx context.Context, entry audit.Entry, request Request) ending {
 	tool, known := tools.Find(g.Tools, entry.Tool)
 	if !known {
 		return ending{entry: entry, err: errors.Join(fault.New(fault.InvalidArgument, "There is no tool %.100q. Use one of: %s.", entry.Tool, g.names()), ErrUnknownTool)}
@@ -109,8 +119,8 @@ func (g *Gate) admit(ctx context.Context, entry audit.Entry, arguments json.RawM
 		ctx, cancel = context.WithTimeout(ctx, limits.CallTimeout)
 		defer cancel()
 	}
-	end := g.await(ctx, entry, func() ending { return g.run(ctx, tool, set, entry, arguments) })
-	if end.err == nil && len(end.result) > limits.MaxOutputBytes {
+	end := g.await(ctx, entry, func() ending { return g.run(ctx, tool, set, entry, request) })
+	if end.err == nil && len(end.result.JSON) > limits.MaxOutputBytes {
 		end.err = fault.New(fault.LimitExceeded, "The reply would be over %d bytes (limits.max_output_bytes). Ask for less.", limits.MaxOutputBytes)
 	}
 	return end
@@ -153,10 +163,10 @@ func (g *Gate) await(ctx context.Context, entry audit.Entry, handle func() endin
 	}
 }
 
-func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entry audit.Entry, arguments json.RawMessage) (end ending) {
+func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entry audit.Entry, request Request) (end ending) {
 	end.entry = entry
 	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command,
-		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer}
+		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer, Documents: g.home.Documents.Under(set.Policy.Limits), Progress: request.Progress}
 	defer call.Close()
 	defer func() {
 		if panicked := recover(); panicked != nil {
@@ -164,7 +174,7 @@ func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entr
 			end.err = fault.New(fault.Internal, "%s hit a bug in Remit. Other calls still work; please report the log lines for %s.", tool.Name, entry.CorrelationID)
 		}
 	}()
-	end.result, end.err = tool.Run(ctx, call, arguments)
+	end.result, end.err = tool.Run(ctx, call, request.Arguments)
 	return end
 }
 

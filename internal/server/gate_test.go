@@ -37,8 +37,8 @@ func gateWith(t *testing.T, handle func(context.Context, *tools.Call) []byte) *G
 	_, err = h.Config.Init(policy.Declaration{Dirs: []string{t.TempDir()}})
 	must(t, err)
 	roots, _ := tools.Find(tools.All(), "workspace_roots")
-	odd := tools.Tool{Name: "fs_stat", Schema: schema.For[struct{}](), Run: func(ctx context.Context, call *tools.Call, _ json.RawMessage) ([]byte, error) {
-		return handle(ctx, call), nil
+	odd := tools.Tool{Name: "fs_stat", Schema: schema.For[struct{}](), Run: func(ctx context.Context, call *tools.Call, _ json.RawMessage) (tools.Output, error) {
+		return tools.Output{JSON: handle(ctx, call)}, nil
 	}}
 	return NewGate(h, Options{Actor: audit.Client, Tools: []tools.Tool{roots, odd}, Logger: slog.New(slog.DiscardHandler)})
 }
@@ -92,8 +92,8 @@ func TestEveryAnswerIsBoundedInSize(t *testing.T) {
 	gate := gateWith(t, func(context.Context, *tools.Call) []byte {
 		return make([]byte, policy.DefaultLimits().MaxOutputBytes+1)
 	})
-	if result, err := gate.Call(t.Context(), "fs_stat", nil); result != nil || !fault.Is(err, fault.LimitExceeded) {
-		t.Errorf("got %d bytes and %v", len(result), err)
+	if result, err := gate.Call(t.Context(), Request{Tool: "fs_stat"}); result.JSON != nil || !fault.Is(err, fault.LimitExceeded) {
+		t.Errorf("got %d bytes and %v", len(result.JSON), err)
 	}
 }
 
@@ -110,7 +110,7 @@ func TestEveryAnswerIsBoundedWhenHandlersHang(t *testing.T) {
 		var calls sync.WaitGroup
 		for range 2 * maxCalls {
 			calls.Go(func() {
-				if _, err := gate.Call(t.Context(), "fs_stat", nil); !fault.Is(err, fault.Timeout) {
+				if _, err := gate.Call(t.Context(), Request{Tool: "fs_stat"}); !fault.Is(err, fault.Timeout) {
 					t.Errorf("got %v, want a timeout", err)
 				}
 			})

@@ -82,11 +82,34 @@ func (s *Server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
-	result, err := s.gate.Call(ctx, request.Params.Name, request.Params.Arguments)
+	result, err := s.gate.Call(ctx, Request{request.Params.Name, request.Params.Arguments, progressOf(ctx, request)})
 	if errors.Is(err, ErrUnknownTool) {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fault.From(err).Error()}
 	}
 	return newReply(request, result, err), nil
+}
+
+// progressEvery spaces out the notifications of one call.
+const progressEvery = 100 * time.Millisecond
+
+// progressOf returns how to tell a client of a call's progress, or nil if it did not ask.
+func progressOf(ctx context.Context, request *mcp.CallToolRequest) func(int, string) {
+	token := request.Params.GetProgressToken()
+	if token == nil {
+		return nil
+	}
+	var mu sync.Mutex
+	var told int
+	var at time.Time
+	return func(done int, what string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if done > told && time.Since(at) >= progressEvery {
+			told, at = done, time.Now()
+			// A client that has gone will miss the result too.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Message: what})
+		}
+	}
 }
 
 // refresh makes the tool list follow the policy. The SDK tells the client of any

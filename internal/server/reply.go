@@ -7,6 +7,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"remit/internal/fault"
+	"remit/internal/tools"
 )
 
 // maxErrorText bounds an error, which may quote a caller's arguments.
@@ -27,14 +28,20 @@ type reply struct {
 }
 
 type block struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
+	Type     string `json:"type"`
+	Text     string `json:"text,omitempty"`
+	Data     []byte `json:"data,omitempty"`
+	MIMEType string `json:"mimeType,omitempty"`
 }
 
-func newReply(request *mcp.CallToolRequest, result []byte, err error) *reply {
-	r := &reply{Content: []block{{"text", string(result)}}, StructuredContent: result}
+func newReply(request *mcp.CallToolRequest, output tools.Output, err error) *reply {
+	r := &reply{Content: []block{{Type: "text", Text: string(output.JSON)}}, StructuredContent: output.JSON}
+	for _, image := range output.Images {
+		// Some clients show the model only the structured content, if there is any.
+		r.Content, r.StructuredContent = append(r.Content, block{Type: "image", Data: image.Data, MIMEType: "image/" + image.Format}), nil
+	}
 	if err != nil {
-		r = &reply{Content: []block{{"text", fmt.Sprintf("%.*s", maxErrorText, fault.From(err))}}, IsError: true}
+		r = &reply{Content: []block{{Type: "text", Text: fmt.Sprintf("%.*s", maxErrorText, fault.From(err))}}, IsError: true}
 	}
 	if request.ProtocolVersion() >= firstStateless {
 		r.ResultType = "complete"

@@ -1,22 +1,28 @@
 package tools
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
+	"slices"
 
+	"remit/internal/document"
+	"remit/internal/extract"
 	"remit/internal/fault"
+	"remit/internal/policy"
 	"remit/internal/text"
-	"remit/internal/workspace"
 )
 
 type readArgs struct {
-	where
-	Path      string `json:"path" required:"true"`
+	oneFile
 	StartLine int    `json:"startLine" default:"1" doc:"Negative counts from the end"`
 	MaxLines  int    `json:"maxLines" default:"400" min:"1"`
 	MaxBytes  int    `json:"maxBytes" min:"1"`
 	StartByte int64  `json:"startByte" min:"0" doc:"A reply's nextStartByte"`
 	Encoding  string `json:"encoding" doc:"Such as windows-1252"`
+	Member    string `json:"member" doc:"A file inside an archive"`
 }
 
 type readResult struct {
@@ -29,66 +35,102 @@ type readResult struct {
 	TotalLines    *int   `json:"totalLines,omitempty"`
 	NextStartLine int    `json:"nextStartLine,omitempty"`
 	NextStartByte int64  `json:"nextStartByte,omitempty"`
+	Format        string `json:"format,omitempty"`
 	Note          string `json:"note,omitempty"`
 }
 
 func fsRead() Tool {
 	return declare(Tool{
-		Name:        "fs_read",
-		Description: "Read a page of lines from a text file of any size. If truncated, go on from nextStartLine or nextStartByte.",
-	}, func(ctx context.Context, call *Call, args readArgs) (readResult, error) {
-		w, err := call.open(args.where, args.Path, false)
-		if err != nil {
-			return readResult{}, err
+		Name: "fs_read",
+		Description: "Read a page of lines from any file with text: PDF, Office and EPUB come as Markdown, an archive as its listing. " +
+			"If truncated, go on from nextStartLine or nextStartByte.",
+	}, onFile(func(ctx context.Context, call *Call, f opened, args readArgs) (none readResult, err error) {
+		if args.Member != "" {
+			if f, err = f.member(ctx, args.Member); err != nil {
+				return none, err
+			}
+			defer f.Close()
 		}
-		content, reply := budgets(w, args.MaxBytes)
-		return read(ctx, w, args.Path, reply, text.Range{
+		content, reply := budgets(call.limits(), args.MaxBytes)
+		return f.read(ctx, reply, text.Range{
 			StartLine: args.StartLine, StartByte: args.StartByte, MaxLines: args.MaxLines, MaxBytes: content, Encoding: args.Encoding,
 		})
-	})
+	}))
 }
 
 // budgets returns how many bytes a reply's content and the whole reply may have.
 // Asking for a size lifts the usual page, up to the limit on any reply.
-func budgets(w *workspace.Workspace, asked int) (content, reply int) {
-	if asked == 0 {
-		return w.Limits.PageBytes, w.Limits.PageBytes
+func budgets(limits policy.Limits, asked int) (content, reply int) {
+	if asked > limits.PageBytes {
+		return min(asked, limits.MaxOutputBytes), limits.MaxOutputBytes
 	}
-	if asked > w.Limits.PageBytes {
-		return min(asked, w.Limits.MaxOutputBytes), w.Limits.MaxOutputBytes
-	}
-	return asked, w.Limits.PageBytes
+	return cmp.Or(asked, limits.PageBytes), limits.PageBytes
 }
 
-// read returns as much of a range of a file as fits in budget once encoded.
-func read(ctx context.Context, w *workspace.Workspace, path string, budget int, lines text.Range) (readResult, error) {
-	file, place, err := w.Open(path)
+// A rendition is what a file reads as.
+type rendition struct {
+	io.ReadSeeker
+	io.Closer
+	format string // empty for the file's own bytes
+	note   remarks
+}
+
+func (f opened) rendition(ctx context.Context) (rendition, error) {
+	switch f.Kind {
+	case document.Plain:
+		return rendition{ReadSeeker: f, Closer: io.NopCloser(nil)}, nil
+	case document.Bitmap:
+		return rendition{}, fault.New(fault.BinaryFile, "%q is an image. Look at it with fs_image.", f.path)
+	default:
+	}
+	t, err := f.documents.Text(ctx, f.File)
+	if errors.Is(err, extract.ErrNotDocument) {
+		format, members, err := f.documents.Members(ctx, f.File, f.denied)
+		return rendition{bytes.NewReader(extract.Listing(members)), io.NopCloser(nil), format, remarks{"This is its listing. Pass member to read one."}}, err
+	}
+	if err != nil {
+		return rendition{}, err
+	}
+	note := remarks(slices.Clone(t.Caveats))
+	if f.Kind == document.PDF {
+		note.add(untexted(t.Sections, 1))
+	}
+	note.addIf(t.Masked, maskedNote)
+	return rendition{t, t, t.Format, note}, nil
+}
+
+// read returns as much of a range of the file as fits in budget once encoded.
+func (f opened) read(ctx context.Context, budget int, lines text.Range) (readResult, error) {
+	r, err := f.rendition(ctx)
 	if err != nil {
 		return readResult{}, err
 	}
-	defer file.Close()
-	page, err := text.ReadPage(ctx, file, lines)
+	defer r.Close()
+	if r.format != "" {
+		lines.Encoding = ""
+	}
+	page, err := text.ReadPage(ctx, r, lines)
 	if errors.Is(err, text.ErrBinary) {
-		err = fault.New(fault.BinaryFile, "%q is binary, so it has no lines to read. (Text in UTF-16 without a byte-order mark needs encoding.)", place.Asked)
+		err = fault.New(fault.BinaryFile, "%q is binary, so it has no lines to read. (Text in UTF-16 without a byte-order mark needs encoding.)", f.path)
 	}
 	if err != nil {
 		return readResult{}, err
 	}
 	return fit(budget, len(page.Content), func(n int) readResult {
 		if n == len(page.Content) {
-			return readResultOf(place.Asked, file.Info().Size, page)
+			return f.result(r, page)
 		}
-		return readResultOf(place.Asked, file.Info().Size, page.Cut(n))
+		return f.result(r, page.Cut(n))
 	}), nil
 }
 
-func readResultOf(path string, size int64, page text.Page) readResult {
-	var note remarks
+func (f opened) result(r rendition, page text.Page) readResult {
+	note := slices.Clone(r.note)
 	note.addIf(page.Invalid, "Bytes that are not UTF-8 were replaced. Pass encoding, such as windows-1252, to read them.")
-	note.addIf(page.Masked, "A private key is masked with asterisks.")
+	note.addIf(page.Masked, maskedNote)
 	note.addIf(page.EndLine < page.StartLine && page.TotalLines > 0, "That is past the end of the file.")
-	result := readResult{Path: path, SizeBytes: size, StartLine: page.StartLine, EndLine: page.EndLine, Content: page.Content,
-		Truncated: page.Truncated, NextStartLine: page.NextStartLine, NextStartByte: page.NextStartByte, Note: note.String()}
+	result := readResult{Path: f.path, SizeBytes: f.Info().Size, StartLine: page.StartLine, EndLine: page.EndLine, Content: page.Content,
+		Truncated: page.Truncated, NextStartLine: page.NextStartLine, NextStartByte: page.NextStartByte, Format: r.format, Note: note.String()}
 	if page.TotalLines >= 0 {
 		result.TotalLines, result.EndLine = &page.TotalLines, min(page.EndLine, page.TotalLines)
 	}

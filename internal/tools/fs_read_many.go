@@ -36,7 +36,7 @@ func fsReadMany() Tool {
 		if err != nil {
 			return readManyResult{}, err
 		}
-		_, budget := budgets(w, min(args.MaxBytesPerFile, w.Limits.MaxOutputBytes)*len(args.Paths))
+		_, budget := budgets(w.Limits, min(args.MaxBytesPerFile, w.Limits.MaxOutputBytes)*len(args.Paths))
 		result := readManyResult{Files: make([]json.RawMessage, len(args.Paths))}
 		budget -= len(`{"files":[],"truncated":false}`) + len(args.Paths)
 
@@ -54,7 +54,7 @@ func fsReadMany() Tool {
 			}
 			for n, i := range waiting {
 				var truncated bool
-				if result.Files[i], truncated, err = readOne(ctx, w, args.Paths[i], args.MaxBytesPerFile, budget/(len(waiting)-n)); err != nil {
+				if result.Files[i], truncated, err = call.readOne(ctx, w, args.Paths[i], args.MaxBytesPerFile, budget/(len(waiting)-n)); err != nil {
 					return result, err
 				}
 				if budget -= len(result.Files[i]); truncated {
@@ -67,11 +67,16 @@ func fsReadMany() Tool {
 	})
 }
 
-func readOne(ctx context.Context, w *workspace.Workspace, path string, maxBytes, budget int) (encoded []byte, truncated bool, err error) {
+func (c *Call) readOne(ctx context.Context, w *workspace.Workspace, path string, maxBytes, budget int) (encoded []byte, truncated bool, err error) {
 	if maxBytes == 0 || maxBytes > budget {
 		maxBytes = max(budget, 1)
 	}
-	result, err := read(ctx, w, path, budget, text.Range{StartLine: 1, MaxBytes: maxBytes})
+	var result readResult
+	f, err := c.openFile(w, path)
+	if err == nil {
+		defer f.Close()
+		result, err = f.read(ctx, budget, text.Range{StartLine: 1, MaxBytes: maxBytes})
+	}
 	if err != nil {
 		encoded, err = Encode(readFailure{fmt.Sprintf("%.300s", path), fmt.Sprintf("%.500s", fault.From(err))})
 		return encoded, false, err

@@ -2,9 +2,11 @@ package tools
 
 import (
 	"context"
+	"sync/atomic"
 
 	"remit/internal/match"
 	"remit/internal/search"
+	"remit/internal/text"
 	"remit/internal/tree"
 	"remit/internal/workspace"
 )
@@ -17,13 +19,15 @@ type searchContentArgs struct {
 	Glob            string `json:"glob"`
 	Path            string `json:"path"`
 	Context         int    `json:"context" min:"0" max:"20"`
+	Documents       bool   `json:"documents" doc:"Also look inside PDF and Office files"`
 	Limit           int    `json:"limit" default:"200" min:"1" max:"1000"`
 	Offset          int    `json:"offset" min:"0"`
 	IncludeIgnored  bool   `json:"includeIgnored"`
 }
 
 type searchContentResult struct {
-	Matches []lineMatch `json:"matches"`
+	Matches            []lineMatch `json:"matches"`
+	RemainingDocuments int         `json:"remainingDocuments,omitempty"`
 	searchEnd
 }
 
@@ -49,12 +53,28 @@ func fsSearchContent() Tool {
 			return searchContentResult{}, err
 		}
 		query := match.Query{Pattern: args.Query, Regex: args.Regex, IgnoreCase: args.CaseInsensitive, Before: args.Context, After: args.Context}
-		found, err := search.Content(ctx, w, scope, query, search.Page{Offset: args.Offset, Limit: args.Limit})
+		found, err := search.Content(ctx, w, scope, query, search.Page{Offset: args.Offset, Limit: args.Limit}, call.searching(args.Documents))
 		matches := each(found.Items, func(hit search.Hit) lineMatch {
 			return lineMatch{hit.Path, hit.Line, hit.Preview, hit.Before, hit.After}
 		})
 		return fit(w.Limits.PageBytes, len(matches), func(n int) searchContentResult {
-			return searchContentResult{matches[:n], endOf(found, args.Offset, n, nil)}
+			return searchContentResult{matches[:n], found.Documents.Remaining, endOf(found, args.Offset, n, aboutDocuments(found.Documents))}
 		}), err
 	})
+}
+
+// searching returns how a search treats documents.
+func (c *Call) searching(documents bool) search.Documents {
+	if !documents {
+		return search.Documents{}
+	}
+	var done atomic.Int64
+	return search.Documents{Reader: &c.Documents, Done: func() { c.Progress(int(done.Add(1)), "documents searched") }}
+}
+
+func aboutDocuments(tally search.DocumentTally) (note remarks) {
+	note.addIf(tally.Passed > 0, "Passed over "+text.Count(tally.Passed, "document")+". Pass documents: true to look inside.")
+	note.addIf(tally.Unreadable > 0, text.Count(tally.Unreadable, "document")+" could not be read; fs_read says why.")
+	note.addIf(tally.Remaining > 0, "Time ran out with "+text.Count(tally.Remaining, "document")+" remaining. Repeat the call, which carries on.")
+	return note
 }

@@ -75,4 +75,6 @@ func (r *remarks) addIf(holds bool, sentence string) {
 	}
 }
 
+func (r *remarks) add(sentence string) { r.addIf(sentence != "", sentence) }
+
 func (r remarks) String() string { return strings.Join(r, " ") }

@@ -46,7 +46,7 @@ func searchText() Tool {
 			return searchTextResult{}, err
 		}
 		query := match.Query{Pattern: args.Query, Regex: args.Regex, IgnoreCase: !args.CaseSensitive, Before: args.Before, After: args.After}
-		found, err := search.Content(ctx, w, scope, query, search.Page{Offset: args.Offset, Limit: args.MaxMatches})
+		found, err := search.Content(ctx, w, scope, query, search.Page{Offset: args.Offset, Limit: args.MaxMatches}, search.Documents{})
 		hits := each(found.Items, func(hit search.Hit) textHit { return textHit{hit.Path, hit.Line, hit.Preview, hit.Before, hit.After} })
 		warnings := gaps(found.TimedOut, found.Skipped)
 		warnings.addIf(found.TooLarge > 0, "Passed over "+text.Count(found.TooLarge, "file")+" larger than limits.max_file_size_bytes.")

@@ -12,7 +12,9 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/change"
+	"remit/internal/document"
 	"remit/internal/duplicates"
+	"remit/internal/extract"
 	"remit/internal/organize"
 	"remit/internal/policy"
 	"remit/internal/schema"
@@ -23,8 +25,9 @@ import (
 var All = sync.OnceValue(func() []Tool {
 	return []Tool{
 		workspaceRoots(), fsList(), fsStat(), fsRead(), fsReadMany(), fsSearchFiles(), fsSearchContent(),
-		repoMap(), openRecent(), findDuplicates(),
+		fsImage(), repoMap(), openRecent(), findDuplicates(),
 		proposeOperations(), proposeOrganization(), proposeUndo(), getProposal(), applyProposal(),
+		fsInspect(), fsContactSheet(), fsArchiveList(), fsArchiveEntry(), fsPDFInfo(), fsPDFPage(), fsPDFText(), fsOfficeText(),
 		searchText(), classifyDocuments(),
 	}
 })
@@ -53,22 +56,29 @@ type Tool struct {
 	Description string
 	Effect      Effect
 	Schema      *schema.Schema
-	// Run decodes the arguments, and returns the result as compact JSON.
-	Run func(ctx context.Context, call *Call, arguments json.RawMessage) ([]byte, error)
+	// Run decodes the arguments, and calls the handler.
+	Run func(ctx context.Context, call *Call, arguments json.RawMessage) (Output, error)
+}
+
+// Output is a tool's result.
+type Output struct {
+	JSON   []byte // compact
+	Images []document.Image
 }
 
 func declare[Args, Result any](tool Tool, handle func(context.Context, *Call, Args) (Result, error)) Tool {
 	tool.Schema = schema.For[Args]()
-	tool.Run = func(ctx context.Context, call *Call, arguments json.RawMessage) ([]byte, error) {
+	tool.Run = func(ctx context.Context, call *Call, arguments json.RawMessage) (Output, error) {
 		args, err := schema.Decode[Args](tool.Schema, arguments)
 		if err != nil {
-			return nil, err
+			return Output{}, err
 		}
 		result, err := handle(ctx, call, args)
 		if err != nil {
-			return nil, err
+			return Output{}, err
 		}
-		return Encode(result)
+		encoded, err := Encode(result)
+		return Output{encoded, call.images}, err
 	}
 	return tool
 }
@@ -80,10 +90,14 @@ type Call struct {
 	Entry      *audit.Entry
 	Duplicates *duplicates.Finder
 	Organizer  *organize.Organizer
+	Documents  extract.Reader
+	// Progress tells a client that asked how many things are done.
+	Progress func(done int, what string)
 	// Command returns a remit command line that a person can paste.
 	Command func(args ...string) string
 
 	opened []*workspace.Workspace
+	images []document.Image
 }
 
 // Close closes the workspaces that the handler opened.

@@ -6,6 +6,7 @@
 package tree
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -93,6 +94,17 @@ type Reader interface {
 	// Info describes the file as it was when opened.
 	Info() Info
 }
+
+// InMemory returns a Reader of content that info describes.
+func InMemory(content []byte, info Info) Reader { return memoryFile{bytes.NewReader(content), info} }
+
+type memoryFile struct {
+	*bytes.Reader
+	info Info
+}
+
+func (f memoryFile) Info() Info { return f.info }
+func (memoryFile) Close() error { return nil }
 
 // A Source is a tree addressed by paths that lead through no link. A link
 // where a folder should be is ErrWrongKind.

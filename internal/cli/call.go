@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/audit"
+	"remit/internal/document"
+	"remit/internal/fault"
+	"remit/internal/server"
+	"remit/internal/text"
+	"remit/internal/tools"
+)
+
+func (a *app) callCommand() *cobra.Command {
+	var imagesIn string
+	command := &cobra.Command{
+		Use: "call TOOL [JSON]", Short: "Call a tool as an assistant would, and print its result",
+		Example: `  remit call fs_search_content '{"query": "invoice"}'`, Args: cobra.RangeArgs(1, 2),
+		RunE: a.inHome(func(command *cobra.Command, args []string) error {
+			request := server.Request{Tool: args[0]}
+			if len(args) == 2 {
+				request.Arguments = json.RawMessage(args[1])
+			}
+			output, err := a.call(command.Context(), request)
+			if err != nil {
+				return err
+			}
+			a.printf("%s\n", safeJSON(output.JSON))
+			return a.saveImages(imagesIn, output.Images)
+		}),
+	}
+	command.Flags().StringVar(&imagesIn, "images", "", "save the result's images as new files in this folder")
+	return command
+}
+
+// call takes a request through the same gate as a client's, with every tool on
+// offer and no deadline.
+func (a *app) call(ctx context.Context, request server.Request) (tools.Output, error) {
+	logger, err := a.logger(slog.LevelError)
+	if err != nil {
+		return tools.Output{}, err
+	}
+	gate := server.NewGate(a.home, server.Options{Actor: audit.CLI, Tools: tools.All(), Toolsets: []string{"all"}, Unhurried: true, Logger: logger})
+	return gate.Call(ctx, request)
+}
+
+func (a *app) saveImages(folder string, images []document.Image) error {
+	if folder == "" {
+		return nil
+	}
+	for i, image := range images {
+		file, err := os.CreateTemp(folder, fmt.Sprintf("image-%d-*.%s", i+1, image.Format))
+		if err != nil {
+			return fault.New(fault.InvalidArgument, "The image cannot be saved: %v. Choose another folder.", err)
+		}
+		_, err = file.Write(image.Data)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stderr, "Saved %s\n", text.Escape(file.Name()))
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package worker
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"remit/internal/document/archive"
+	"remit/internal/document/office"
+	"remit/internal/document/pdf"
+	"remit/internal/document/picture"
+	"remit/internal/fault"
+)
+
+// Serve is a worker's whole life. With a pdfCache it first loads PDFium. It then
+// gives up the file system and the network where the system lets it, and
+// answers requests. It ends the process when its parent goes away, or when it
+// passes memoryBytes.
+func Serve(in io.Reader, out io.Writer, pdfCache string, memoryBytes int64) error {
+	incoming := make(chan toWorker)
+	go func() {
+		for decoder := gob.NewDecoder(in); ; {
+			var message toWorker
+			if decoder.Decode(&message) != nil {
+				os.Exit(0) // whatever a parser is in the middle of
+			}
+			incoming <- message
+		}
+	}()
+
+	c := child{incoming: incoming, out: gob.NewEncoder(out)}
+	var err error
+	if pdfCache != "" {
+		c.pdf, err = pdf.Start(pdfCache, memoryBytes)
+		debug.FreeOSMemory()
+	}
+	if err == nil {
+		err = confine()
+	}
+	if err != nil {
+		return c.out.Encode(toParent{Failure: fault.From(fmt.Errorf("starting the document worker: %w", err))})
+	}
+	debug.SetMemoryLimit(memoryBytes / 4 * 3)
+	for answer := (toParent{}); ; {
+		if err := c.out.Encode(answer); err != nil {
+			return err
+		}
+		request := (<-incoming).Request
+		stop := watchMemory(memoryBytes)
+		result, err := c.do(request)
+		stop()
+		if answer = (toParent{Result: result}); err != nil {
+			answer = toParent{Failure: fault.From(err)}
+		}
+	}
+}
+
+// watchMemory ends the process if it comes to hold more than limit bytes. The
+// parsers have no memory but Go's, PDFium's included.
+func watchMemory(limit int64) (stop func()) {
+	stopped := make(chan struct{})
+	go func() {
+		usage := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+		for ticks := time.Tick(2 * time.Millisecond); ; {
+			if metrics.Read(usage); usage[0].Value.Uint64()-usage[1].Value.Uint64() > uint64(limit) {
+				os.Exit(exitMemory)
+			}
+			select {
+			case <-ticks:
+			case <-stopped:
+				return
+			}
+		}
+	}()
+	runtime.Gosched() // so that it has looked once, however quick the work
+	return func() { close(stopped) }
+}
+
+type child struct {
+	incoming <-chan toWorker
+	out      *gob.Encoder
+	pdf      *pdf.Engine
+}
+
+func (c child) do(request Request) (r Result, err error) {
+	src, limits := io.NewSectionReader(&remoteFile{child: c}, 0, request.Size), request.Limits
+	switch request.Op {
+	case OfficeText:
+		r.Text, err = office.Extract(src, limits)
+	case OfficeIdentify:
+		r.Text.Format, r.Text.Macros, err = office.Identify(src, limits)
+	case PDFText:
+		r.Text, err = c.pdf.Text(src, limits)
+	case PDFInfo:
+		r.Pages, r.HasText, err = c.pdf.Info(src, limits)
+	case PDFRender:
+		r.Image, err = c.pdf.Render(src, request.Image, limits)
+	case ImageDescribe:
+		r.Image.Source, err = picture.Describe(src, limits)
+	case ImageRender:
+		r.Image, err = picture.Render(src, request.Image, limits)
+	case ContactSheet:
+		r.Image, err = picture.Sheet(request.Tiles, request.Cell, request.Columns, limits)
+	case ArchiveList:
+		r.Format, r.Members, err = archive.List(src, limits)
+	case ArchiveRead:
+		r.Name, r.Content, err = archive.Read(src, request.Member, limits)
+	default:
+		err = fmt.Errorf("the document worker has no operation %q", request.Op)
+	}
+	if errors.Is(err, office.ErrNotDocument) {
+		return Result{NotDocument: true}, nil
+	}
+	return r, err
+}

@@ -1,0 +1,96 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"remit/internal/document"
+	"remit/internal/document/worker"
+	"remit/internal/fault"
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+// A Guard returns why the member with a given name is denied, or "".
+type Guard func(name string, folder bool) string
+
+// A Member is an archive's entry. A denied one has only its name and type.
+type Member struct {
+	document.Member
+	Denied string
+}
+
+// IsArchive reports whether a file of this kind may have members.
+func IsArchive(kind document.Kind) bool {
+	return kind == document.Zip || kind == document.Office || kind == document.Tar
+}
+
+var errNotArchive = notA("a zip, or a tar that is plain or compressed with gzip, bzip2, xz or zstd")
+
+// Members lists an archive.
+func (r Reader) Members(ctx context.Context, f *File, denied Guard) (format string, members []Member, err error) {
+	if !IsArchive(f.Kind) {
+		return "", nil, errNotArchive
+	}
+	result, err := r.do(ctx, f, worker.Request{Op: worker.ArchiveList})
+	members = make([]Member, len(result.Members))
+	for i, member := range result.Members {
+		members[i] = Member{Member: member}
+		if why := denied(member.Name, member.Type != string(tree.File)); why != "" {
+			members[i] = Member{document.Member{Name: member.Name, Type: member.Type, Compressed: -1, Unsafe: member.Unsafe}, why}
+		}
+	}
+	return result.Format, members, err
+}
+
+// Listing returns members as lines of text.
+func Listing(members []Member) []byte {
+	var listing bytes.Buffer
+	for _, member := range members {
+		listing.WriteString(text.Escape(member.Name))
+		switch {
+		case member.Denied != "":
+			listing.WriteString("\tdenied")
+		case member.Type == string(tree.File):
+			fmt.Fprintf(&listing, "\t%d bytes", member.Size)
+		default:
+			listing.WriteString("\t" + member.Type)
+		}
+		if member.Encrypted {
+			listing.WriteString(", encrypted")
+		}
+		if member.Unsafe {
+			listing.WriteString(", unsafe")
+		}
+		listing.WriteByte('\n')
+	}
+	return listing.Bytes()
+}
+
+// Member opens one file of an archive, in memory.
+func (r Reader) Member(ctx context.Context, f *File, name string, denied Guard) (*File, error) {
+	admit := func(name string) error {
+		if why := denied(name, false); why != "" {
+			return fault.New(fault.AccessDenied, "The member %q is off limits: %s. Go on without it; only the operator can change that.", name, why)
+		}
+		return nil
+	}
+	if err := admit(name); err != nil {
+		return nil, err
+	}
+	if !IsArchive(f.Kind) {
+		return nil, errNotArchive
+	}
+	result, err := r.do(ctx, f, worker.Request{Op: worker.ArchiveRead, Member: name})
+	if err == nil {
+		err = admit(result.Name) // which may be spelled otherwise
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The member is the same for as long as its archive is.
+	info := f.Info()
+	info.ID, info.Size = fmt.Sprintf("%s %d %q", info.ID, info.Size, result.Name), int64(len(result.Content))
+	return NewFile(tree.InMemory(result.Content, info))
+}

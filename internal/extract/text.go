@@ -1,0 +1,204 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"remit/internal/document"
+	"remit/internal/document/worker"
+	"remit/internal/fault"
+	"remit/internal/text"
+)
+
+// A Text is a document as masked Markdown. The caller closes it.
+type Text struct {
+	Outline
+	*io.SectionReader
+	io.Closer
+}
+
+// An Outline is all that is known of a document besides its text.
+type Outline struct {
+	Format   string
+	Macros   bool
+	Masked   bool
+	Caveats  []string
+	Sections []Section
+	Bytes    int64
+
+	// A document that has no text has one of these instead.
+	NotDocument bool
+	Failure     *fault.Error
+}
+
+// A Section is where the text under one heading lies.
+type Section struct {
+	Name           string
+	Offset, Length int64
+}
+
+// Part returns up to limit bytes of a section, from a byte offset in it.
+func (t *Text) Part(section Section, offset, limit int64) (string, error) {
+	part := make([]byte, max(0, min(section.Length-offset, limit)))
+	_, err := io.ReadFull(io.NewSectionReader(t.SectionReader, section.Offset+offset, section.Length), part)
+	return string(part), err
+}
+
+// HasText reports whether a file of this kind may be a document.
+func HasText(kind document.Kind) bool {
+	return kind == document.PDF || kind == document.Office || kind == document.OLE || kind == document.Zip
+}
+
+// ErrNotDocument is Text's error for a file of another kind, such as a plain zip.
+var ErrNotDocument = notA("a PDF, Office, OpenDocument or EPUB file")
+
+// ErrUnfinished is Text's error when its context ends first.
+var ErrUnfinished = fault.New(fault.Timeout, "Its text is still being extracted. Repeat the call, which carries on from what is done.")
+
+// Text returns a document's text, from the cache if this very version of the
+// file is there. If ctx ends first, extraction goes on for a later call to find.
+func (r Reader) Text(ctx context.Context, f *File) (*Text, error) {
+	if !HasText(f.Kind) || f.Kind == document.Zip && f.Info().Size > r.limits.MaxDocumentBytes {
+		return nil, ErrNotDocument
+	}
+	var key string // empty for a file that is too fresh to be told from its next version
+	if version, ok := f.Info().Version(); ok {
+		key = fmt.Sprint(version, r.bounds())
+	}
+	t := r.service.cache.get(key)
+	if t == nil {
+		j := r.join(ctx, key, f)
+		if j == nil {
+			return nil, ErrUnfinished
+		}
+		select {
+		case <-j.done:
+		case <-ctx.Done():
+			return nil, ErrUnfinished
+		}
+		if j.err != nil {
+			return nil, j.err
+		}
+		t = &Text{j.outline, io.NewSectionReader(bytes.NewReader(j.markdown), 0, j.outline.Bytes), io.NopCloser(nil)}
+	}
+	if t.Failure == nil && !t.NotDocument {
+		return t, nil
+	}
+	_ = t.Close() // only read
+	if t.NotDocument {
+		return nil, ErrNotDocument
+	}
+	return nil, t.Failure
+}
+
+// A job is one extraction, shared by all who want it.
+type job struct {
+	done     chan struct{}
+	outline  Outline
+	markdown []byte
+	err      error // one that is not the document's own fault
+}
+
+// patience is the least time that one document is given, over any number of calls.
+const patience = time.Minute
+
+// join returns the job for a file, starting it if need be. A caller that is out
+// of time can still start one, so that repeating it always gets further, but not
+// a queue of them.
+func (r Reader) join(ctx context.Context, key string, f *File) *job {
+	s := r.service
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if j := s.jobs[key]; j != nil || ctx.Err() != nil && s.busy >= worker.Size {
+		return j
+	}
+	j := &job{done: make(chan struct{})}
+	if key != "" {
+		s.jobs[key] = j
+	}
+	s.busy++
+	f.users.Add(1)
+	limit, cancel := context.WithCancel(s.open)
+	if _, hurried := ctx.Deadline(); hurried {
+		timer := time.AfterFunc(max(patience, r.limits.CallTimeout), cancel)
+		context.AfterFunc(limit, func() { timer.Stop() })
+	}
+	s.running.Go(func() {
+		defer close(j.done)
+		defer cancel()
+		defer f.Close()
+		r.run(limit, j, f)
+		if j.err == nil {
+			s.cache.put(key, j.outline, j.markdown)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.busy--; !errors.Is(j.err, context.Canceled) {
+			delete(s.jobs, key)
+			return
+		}
+		// It is remembered, or it would stop every later search at the same place.
+		j.err = fault.New(fault.LimitExceeded, "Reading it took too long, and was given up. The operator can raise limits.call_timeout and restart Remit.")
+	})
+	return j
+}
+
+func (r Reader) run(ctx context.Context, j *job, f *File) {
+	op := worker.OfficeText
+	if f.Kind == document.PDF {
+		op = worker.PDFText
+	}
+	result, err := r.do(ctx, f, worker.Request{Op: op})
+	switch {
+	case err == nil:
+		j.outline, j.markdown = assemble(result.Text)
+		j.outline.NotDocument = result.NotDocument
+	case !errors.Is(err, worker.ErrCrashed) && (fault.Is(err, fault.Encrypted) || fault.Is(err, fault.UnsupportedFormat)):
+		j.outline.Failure = fault.From(err)
+	default:
+		j.err = err
+	}
+}
+
+// tidy removes what would make a reader of lines take the text for binary, or
+// count its lines otherwise.
+var tidy = strings.NewReplacer("\x00", "", "\r\n", "\n", "\r", "\n", "\ufeff", "")
+
+// assemble joins a document's sections and masks the whole, since a key may run
+// from one page to the next.
+func assemble(doc document.Text) (Outline, []byte) {
+	outline := Outline{Format: doc.Format, Macros: doc.Macros, Caveats: doc.Caveats}
+	var markdown []byte
+	var names []Section
+	add := func(s string) Section {
+		s = strings.Trim(tidy.Replace(strings.ToValidUTF8(s, "\ufffd")), "\n")
+		markdown = append(markdown, s...)
+		return Section{Offset: int64(len(markdown) - len(s)), Length: int64(len(s))}
+	}
+	endBlock := func(block Section) {
+		if block.Length > 0 {
+			markdown = append(markdown, "\n\n"...)
+		}
+	}
+	for _, section := range doc.Sections {
+		if section.Name != "" {
+			markdown = append(markdown, "## "...)
+		}
+		name := add(strings.Join(strings.Fields(section.Name), " "))
+		endBlock(name)
+		body := add(section.Text)
+		endBlock(body)
+		names, outline.Sections = append(names, name), append(outline.Sections, body)
+	}
+	markdown = bytes.TrimSuffix(markdown, []byte("\n"))
+	outline.Masked, outline.Bytes = text.Mask(markdown), int64(len(markdown))
+	for i, name := range names {
+		outline.Sections[i].Name = string(markdown[min(name.Offset, outline.Bytes):][:name.Length])
+	}
+	return outline, markdown
+}

@@ -1,0 +1,69 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"remit/internal/extract"
+	"remit/internal/fault"
+)
+
+type pdfTextArgs struct {
+	oneFile
+	StartPage int `json:"startPage" default:"1" min:"1"`
+	EndPage   int `json:"endPage" min:"1"`
+}
+
+type pdfTextResult struct {
+	Path          string     `json:"path"`
+	PageCount     int        `json:"pageCount"`
+	Pages         []pageText `json:"pages"`
+	Truncated     bool       `json:"truncated"`
+	NextStartPage int        `json:"nextStartPage,omitempty"`
+	Note          string     `json:"note,omitempty"`
+}
+
+type pageText struct {
+	Page int    `json:"page"`
+	Text string `json:"text"`
+}
+
+func fsPDFText() Tool {
+	return declare(Tool{
+		Name:        "fs_pdf_text",
+		Description: "Read the text of a range of a PDF's pages.",
+	}, onFile(func(ctx context.Context, call *Call, f opened, args pdfTextArgs) (none pdfTextResult, err error) {
+		if err := extract.NeedPDF(f.File); err != nil {
+			return none, err
+		}
+		t, err := f.documents.Text(ctx, f.File)
+		if err != nil {
+			return none, err
+		}
+		defer t.Close()
+		last := min(cmp.Or(args.EndPage, len(t.Sections)), len(t.Sections))
+		if args.StartPage > last {
+			return none, fault.New(fault.InvalidArgument, "No page lies in that range. It has pages 1 to %d.", len(t.Sections))
+		}
+		wanted := t.Sections[args.StartPage-1 : last]
+		e, err := readExcerpt(t, wanted, call.limits().PageBytes)
+		return fit(call.limits().PageBytes, e.bytes, func(n int) pdfTextResult {
+			texts, complete := e.start(n, wanted)
+			texts = leading(texts, max(complete, 1)) // only a first page is ever cut
+			result := pdfTextResult{Path: f.path, PageCount: len(t.Sections), Truncated: complete < len(wanted)}
+			for i, text := range texts {
+				result.Pages = append(result.Pages, pageText{args.StartPage + i, text})
+			}
+			if len(texts) < len(wanted) {
+				result.NextStartPage = args.StartPage + len(texts)
+			}
+			var note remarks
+			note.add(untexted(wanted[:len(texts)], args.StartPage))
+			note.addIf(complete == 0, fmt.Sprintf("Page %d is cut short. fs_read gives all of it.", args.StartPage))
+			note.addIf(t.Masked, maskedNote)
+			result.Note = note.String()
+			return result
+		}), err
+	}))
+}

@@ -1,0 +1,99 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"remit/internal/document"
+	"remit/internal/extract"
+	"remit/internal/fault"
+	"remit/internal/workspace"
+)
+
+// oneFile is the arguments of a tool that opens one file.
+type oneFile struct {
+	where
+	Path string `json:"path" required:"true"`
+}
+
+// An opened is a file that a tool was asked about.
+type opened struct {
+	*extract.File
+	path      string
+	documents extract.Reader
+	denied    extract.Guard // judges its members, if it has any
+}
+
+func (c *Call) openFile(w *workspace.Workspace, path string) (opened, error) {
+	reader, place, err := w.Open(path)
+	if err != nil {
+		return opened{}, err
+	}
+	file, err := extract.NewFile(reader)
+	return opened{file, place.Asked, c.Documents, w.Members(place.Path)}, err
+}
+
+// about names the file in a parser's error, which knows no path.
+func (f opened) about(err error) error {
+	if coded, ok := errors.AsType[*fault.Error](err); ok && !strings.Contains(coded.Message, strconv.Quote(f.path)) {
+		return fault.New(coded.Code, "%q: %s", f.path, coded.Message)
+	}
+	return err
+}
+
+// member opens a member of f, to be used as f would be.
+func (f opened) member(ctx context.Context, name string) (opened, error) {
+	inner, err := f.documents.Member(ctx, f.File, name, f.denied)
+	f.File = inner
+	return f, err
+}
+
+func (a oneFile) file() oneFile { return a }
+
+// onFile makes the handler of a tool that acts on the one file that it is given.
+func onFile[Args interface{ file() oneFile }, Result any](handle func(context.Context, *Call, opened, Args) (Result, error)) func(context.Context, *Call, Args) (Result, error) {
+	return func(ctx context.Context, call *Call, args Args) (none Result, err error) {
+		w, err := call.open(args.file().where, args.file().Path, false)
+		if err != nil {
+			return none, err
+		}
+		f, err := call.openFile(w, args.file().Path)
+		if err != nil {
+			return none, err
+		}
+		defer f.Close()
+		result, err := handle(ctx, call, f, args)
+		return result, f.about(err)
+	}
+}
+
+// attach adds an image to the call's result.
+func (c *Call) attach(image document.Image) { c.images = append(c.images, image) }
+
+// untexted names the pages of a PDF that have no text layer, numbered from first.
+func untexted(pages []extract.Section, first int) string {
+	const named = 20
+	var numbers []string
+	for i, page := range pages {
+		if page.Length == 0 {
+			numbers = append(numbers, strconv.Itoa(first+i))
+		}
+	}
+	switch {
+	case len(numbers) == 0:
+		return ""
+	case len(numbers) == 1:
+		return fmt.Sprintf("There is no text layer on page %s, which may be a scan. View it with fs_image, whose frame is the page less one.", numbers[0])
+	case len(numbers) > named:
+		numbers = append(numbers[:named], fmt.Sprintf("and %d more", len(numbers)-named))
+	}
+	return fmt.Sprintf("There is no text layer on pages %s, which may be scans. View them with fs_image, whose frame is the page less one.", strings.Join(numbers, ", "))
+}
+
+const maskedNote = "A private key is masked with asterisks."
+
+// whole drops a last character that a cut has left incomplete.
+func whole(s string) string { return strings.ToValidUTF8(s, "") }
