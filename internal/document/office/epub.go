@@ -1,0 +1,141 @@
+package office
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"remit/internal/document"
+	"remit/internal/fault"
+)
+
+// An epubPackage is what a book's package file says.
+type epubPackage struct {
+	spine    []epubItem
+	nav, ncx string // the tables of contents of EPUB 3 and EPUB 2
+}
+
+type epubItem struct{ part, mediaType string }
+
+func readEPUB(c *container) (document.Text, error) {
+	book, err := readEPUBPackage(c)
+	if err != nil {
+		return document.Text{}, err
+	}
+	if err := book.checkEncryption(c); err != nil {
+		return document.Text{}, err
+	}
+	var text document.Text
+	titles, seen := book.titles(c), map[string]bool{}
+	for _, item := range book.spine {
+		key := memberKey(item.part)
+		switch {
+		case seen[key]:
+		case !c.has(item.part):
+			c.caveat("Chapters that the book lists but does not hold are left out.")
+		case !strings.Contains(item.mediaType, "html") && !strings.Contains(item.mediaType, "xml") && item.mediaType != "":
+			c.caveat("Pages that are pictures or other media are left out.")
+		default:
+			root, err := c.parseXHTML(item.part)
+			if err != nil {
+				return document.Text{}, err
+			}
+			m := c.newMarkdown()
+			writeXHTML(m, root)
+			name := cmp.Or(titles[key], plainText(firstNamed(root, "title")), "Chapter "+strconv.Itoa(len(text.Sections)+1))
+			text.Sections = append(text.Sections, document.Section{Name: name, Text: m.String()})
+		}
+		seen[key] = true
+	}
+	return text, nil
+}
+
+func readEPUBPackage(c *container) (epubPackage, error) {
+	const index = "META-INF/container.xml"
+	var book epubPackage
+	var part string
+	err := c.walk(index, func(root element) {
+		for e := range root.find("rootfile") {
+			part = cmp.Or(part, e.attr("full-path"))
+		}
+	})
+	if err != nil || part == "" {
+		return book, cmp.Or(err, damaged(index, errors.New("it names no package")))
+	}
+	items, order := map[string]epubItem{}, []string{}
+	err = c.walk(part, func(root element) {
+		for e := range root.find("item", "itemref") {
+			if e.name == "itemref" {
+				order = append(order, e.attr("idref"))
+				continue
+			}
+			item := epubItem{resolve(part, e.attr("href")), strings.ToLower(e.attr("media-type"))}
+			items[e.attr("id")] = item
+			if item.mediaType == "application/x-dtbncx+xml" {
+				book.ncx = item.part
+			} else if slices.Contains(strings.Fields(e.attr("properties")), "nav") {
+				book.nav = item.part
+			}
+		}
+	})
+	for _, id := range order {
+		if c.spend(int64(len(items[id].part))) {
+			book.spine = append(book.spine, items[id])
+		}
+	}
+	if err == nil && !slices.ContainsFunc(book.spine, func(item epubItem) bool { return c.has(item.part) }) {
+		err = damaged(part, errors.New("it lists no chapter that the book holds"))
+	}
+	return book, err
+}
+
+// checkEncryption refuses a book whose chapters are encrypted. Obfuscated fonts
+// are listed in the same place, and hide no text.
+func (p epubPackage) checkEncryption(c *container) error {
+	const list = "META-INF/encryption.xml"
+	if !c.has(list) {
+		return nil
+	}
+	encrypted := map[string]bool{}
+	err := c.walk(list, func(root element) {
+		for e := range root.find("CipherReference") {
+			encrypted[memberKey(e.attr("URI"))] = true
+		}
+	})
+	if slices.ContainsFunc(p.spine, func(item epubItem) bool { return encrypted[memberKey(item.part)] }) {
+		return fault.New(fault.Encrypted, "The book's text is encrypted (DRM). Read it in the seller's program, or get a copy without DRM.")
+	}
+	return err
+}
+
+// titles returns what the table of contents first calls each part, by memberKey.
+// A damaged table costs only these names.
+func (p epubPackage) titles(c *container) map[string]string {
+	titles := map[string]string{}
+	name := func(from, link, title string) {
+		key := memberKey(resolve(from, link))
+		titles[key] = cmp.Or(titles[key], title)
+	}
+	if root, err := c.parseXHTML(p.nav); err == nil {
+		for link := range named(firstNamed(root, "nav"), "a") {
+			name(p.nav, nodeAttr(link, "href"), plainText(link))
+		}
+		return titles
+	}
+	_ = c.walk(p.ncx, func(root element) {
+		for points := range root.find("navMap") {
+			var title string
+			for e := range points.find("text", "content") {
+				if e.name == "text" {
+					title = oneLine(e.text())
+				} else {
+					name(p.ncx, e.attr("src"), title)
+					title = ""
+				}
+			}
+		}
+	})
+	return titles
+}

@@ -1,0 +1,165 @@
+package office
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"remit/internal/fault"
+)
+
+const nodeCost = 128 // of the budget: about what an html.Node takes
+
+// parseXHTML returns a chapter's tree, without scripts and styles. An XML parser
+// would refuse the loose markup of many books, and html.Parse would take all
+// that follows <title/> or <script/> for its content.
+func (c *container) parseXHTML(part string) (*html.Node, error) {
+	r, err := c.open(part)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	z := html.NewTokenizer(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	z.AllowCDATA(true)
+	root := &html.Node{Type: html.DocumentNode}
+	open := openElements{root}
+	for z.Next() != html.ErrorToken && c.spend(nodeCost) {
+		token := z.Token()
+		if token.Type != html.StartTagToken || !isCode(token.Data) {
+			z.NextIsNotRawText()
+		}
+		if open.add(token); len(open) > maxDepth {
+			return nil, fault.New(fault.LimitExceeded, "The book nests its content more than %d deep. Convert it to a PDF.", maxDepth)
+		}
+	}
+	if c.exhausted != nil {
+		return nil, c.exhausted
+	}
+	if !errors.Is(z.Err(), io.EOF) {
+		return nil, damaged(part, z.Err())
+	}
+	return root, nil
+}
+
+func isCode(name string) bool { return name == "script" || name == "style" }
+
+// openElements is the path from the root to the element being filled.
+type openElements []*html.Node
+
+func (o *openElements) top() *html.Node { return (*o)[len(*o)-1] }
+
+func (o *openElements) add(token html.Token) {
+	name := token.Data[strings.IndexByte(token.Data, ':')+1:]
+	switch token.Type {
+	case html.TextToken:
+		if !isCode(o.top().Data) {
+			o.top().AppendChild(&html.Node{Type: html.TextNode, Data: token.Data})
+		}
+	case html.StartTagToken, html.SelfClosingTagToken:
+		for endedBy(o.top().Data, name) {
+			*o = (*o)[:len(*o)-1]
+		}
+		node := &html.Node{Type: html.ElementNode, Data: name, Attr: token.Attr}
+		o.top().AppendChild(node)
+		if token.Type == html.StartTagToken && !isVoid(name) {
+			*o = append(*o, node)
+		}
+	case html.EndTagToken:
+		for i := len(*o) - 1; i > 0; i-- {
+			if (*o)[i].Data == name {
+				*o = (*o)[:i]
+				break
+			}
+		}
+	default:
+	}
+}
+
+// endedBy reports whether the start of next ends an element left open.
+func endedBy(open, next string) bool {
+	switch open {
+	case "p":
+		return next == "p" || next == "li" || next == "tr" || next == "td" || next == "th"
+	case "li", "tr":
+		return next == open
+	case "dt", "dd":
+		return next == "dt" || next == "dd"
+	case "td", "th":
+		return next == "td" || next == "th" || next == "tr"
+	case "head":
+		return next == "body"
+	}
+	return false
+}
+
+func isVoid(name string) bool {
+	switch name {
+	case "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr":
+		return true
+	}
+	return false
+}
+
+// named yields the outermost elements of a name in n, which may be nil.
+func named(n *html.Node, name string) iter.Seq[*html.Node] {
+	return func(yield func(*html.Node) bool) {
+		var search func(parent *html.Node) bool
+		search = func(parent *html.Node) bool {
+			for child := range parent.ChildNodes() {
+				visit := search
+				if child.Type == html.ElementNode && child.Data == name {
+					visit = yield
+				}
+				if !visit(child) {
+					return false
+				}
+			}
+			return true
+		}
+		if n != nil {
+			search(n)
+		}
+	}
+}
+
+// firstNamed returns nil if there is no such element.
+func firstNamed(n *html.Node, name string) *html.Node {
+	for found := range named(n, name) {
+		return found
+	}
+	return nil
+}
+
+// plainText returns the text in n, which may be nil, as one line.
+func plainText(n *html.Node) string {
+	if n == nil {
+		return ""
+	}
+	return oneLine(verbatimText(n))
+}
+
+func verbatimText(n *html.Node) string {
+	var b strings.Builder
+	for inner := range n.Descendants() {
+		if inner.Type == html.TextNode {
+			b.WriteString(inner.Data)
+		} else if inner.Data == "br" {
+			b.WriteByte('\n')
+		}
+	}
+	return b.String()
+}
+
+func nodeAttr(n *html.Node, name string) string {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
+}

@@ -1,0 +1,233 @@
+package office
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"strconv"
+	"strings"
+
+	"remit/internal/document"
+)
+
+// An odfReader reads an OpenDocument file of any kind: they share one vocabulary.
+type odfReader struct {
+	c        *container
+	part     string // being read, which links are relative to
+	styles   odfStyles
+	sections []document.Section
+
+	footnotes, endnotes, headers, footers *markdown
+	notes                                 int // so far
+	comments                              []odfComment
+	anchors                               docxAnchors
+
+	seenMargins map[odfMargin]bool
+	seenObjects map[string]bool // by memberKey
+	objectDepth int
+
+	deletions map[string]bool // the ids of tracked deletions
+	deleting  string          // the id of the one whose text is passing, if any
+}
+
+type odfComment struct{ anchor, author, text string }
+
+type odfMargin struct {
+	footer bool
+	text   string
+}
+
+func readODF(c *container) (document.Text, error) {
+	if err := checkODFManifest(c); err != nil {
+		return document.Text{}, err
+	}
+	r := &odfReader{
+		c: c, part: "content.xml", styles: newODFStyles(),
+		footnotes: c.newMarkdown(), endnotes: c.newMarkdown(), headers: c.newMarkdown(), footers: c.newMarkdown(),
+		anchors:     docxAnchors{open: map[string]int{}, quotes: map[string]string{}},
+		seenMargins: map[odfMargin]bool{}, seenObjects: map[string]bool{"content.xml": true}, deletions: map[string]bool{},
+	}
+	c.walkOptional("styles.xml", "styles, headers and footers", r.readStylesPart)
+	if err := r.readContent(r.readBody); err != nil {
+		return document.Text{}, err
+	}
+	r.addIfAny("Footnotes", r.footnotes)
+	r.addIfAny("Endnotes", r.endnotes)
+	r.addIfAny("Comments", r.takeComments())
+	r.addIfAny("Headers", r.headers)
+	r.addIfAny("Footers", r.footers)
+	return document.Text{Sections: r.sections}, nil
+}
+
+func checkODFManifest(c *container) error {
+	const manifest = "META-INF/manifest.xml"
+	if !c.has(manifest) {
+		return nil
+	}
+	var encrypted error
+	err := c.walk(manifest, func(root element) {
+		for range root.find("encryption-data") {
+			encrypted = errEncrypted()
+		}
+	})
+	return cmp.Or(encrypted, err)
+}
+
+func (r *odfReader) add(name string, m *markdown) {
+	r.sections = append(r.sections, document.Section{Name: name, Text: m.String()})
+}
+
+func (r *odfReader) addIfAny(name string, m *markdown) {
+	if m.String() != "" {
+		r.add(name, m)
+	}
+}
+
+// readStylesPart takes the named styles, and a text document's headers and footers.
+func (r *odfReader) readStylesPart(root element) {
+	for e := range root.children() {
+		switch {
+		case e.name != "master-styles":
+			r.styles.read(e)
+		case r.c.format == "odt":
+			for margin := range e.find("header", "header-left", "header-first", "footer", "footer-left", "footer-first") {
+				if margin.attr("display") != "false" {
+					m := r.c.newCell()
+					r.blocks(m, margin)
+					r.addMargin(margin.name, m.String())
+				}
+			}
+		}
+	}
+}
+
+// addMargin keeps a header or footer, which page styles tend to repeat, once.
+func (r *odfReader) addMargin(kind, text string) {
+	margin := odfMargin{strings.HasPrefix(kind, "footer"), text}
+	switch {
+	case r.seenMargins[margin]:
+	case margin.footer:
+		r.footers.paragraph(text)
+	default:
+		r.headers.paragraph(text)
+	}
+	r.seenMargins[margin] = true
+}
+
+// takeComments lists the comments that have been read since it was last called.
+func (r *odfReader) takeComments() *markdown {
+	m := r.c.newMarkdown()
+	for _, comment := range r.comments {
+		m.comment(comment.author, r.anchors.quotes[comment.anchor], comment.text)
+	}
+	r.comments = nil
+	return m
+}
+
+// readContent reads r.part's styles, and visits its body, or the formula that it is.
+func (r *odfReader) readContent(visit func(body element)) error {
+	found := false
+	err := r.c.walk(r.part, func(root element) {
+		if found = root.name == "math"; found {
+			visit(root)
+			return
+		}
+		for e := range root.children() {
+			switch e.name {
+			case "automatic-styles":
+				r.styles.read(e)
+			case "body":
+				found = true
+				visit(e)
+			}
+		}
+	})
+	if err == nil && !found {
+		return damaged(r.part, errors.New("it has no body"))
+	}
+	return err
+}
+
+func (r *odfReader) readBody(body element) {
+	for content := range body.children() {
+		switch content.name {
+		case "spreadsheet":
+			for e := range content.children() {
+				if e.name == "table" {
+					r.readSheet(e)
+				}
+			}
+		case "presentation":
+			r.readSlides(content)
+		default:
+			m := r.c.newMarkdown()
+			r.blocks(m, content)
+			r.add("", m)
+		}
+	}
+}
+
+func (r *odfReader) readSheet(sheet element) {
+	m := r.c.newMarkdown()
+	t := odfTable{grid: r.c.newGrid(), shapes: r.c.newMarkdown(), comments: r.c.newMarkdown()}
+	r.rows(t, sheet)
+	m.grid(t.grid)
+	m.paragraph(t.shapes.String())
+	m.titled("Comments", t.comments)
+	r.add(sheetName(sheet.attr("name"), r.styles.hidden[sheet.attr("style-name")]), m)
+}
+
+func (r *odfReader) readSlides(presentation element) {
+	n := 0
+	for e := range presentation.children() {
+		switch e.name {
+		case "header-decl", "footer-decl":
+			r.addMargin(e.name, e.text())
+		case "page":
+			n++
+			r.readSlide(e, n)
+		}
+	}
+}
+
+func (r *odfReader) readSlide(page element, number int) {
+	m, title, notes := r.c.newMarkdown(), r.c.newCell(), r.c.newMarkdown()
+	for e := range page.children() {
+		switch {
+		case e.name == "notes":
+			r.blocks(notes, e)
+		case e.attr("class") == "title":
+			r.blocks(title, e)
+		default:
+			r.block(m, e)
+		}
+	}
+	m.titled("Speaker notes", notes)
+	m.titled("Comments", r.takeComments())
+	name := "Slide " + strconv.Itoa(number)
+	if r.styles.hidden[page.attr("style-name")] {
+		name += " (hidden)"
+	}
+	if title.String() != "" {
+		name += ": " + oneLine(title.String())
+	}
+	r.add(name, m)
+}
+
+// object adds the text of an embedded document, chart or formula, once.
+func (r *odfReader) object(m *markdown, link string) {
+	const deepest = 8
+	part := path.Join(resolve(r.part, link), "content.xml")
+	if r.seenObjects[memberKey(part)] {
+		return
+	}
+	r.seenObjects[memberKey(part)] = true
+	if r.objectDepth == deepest {
+		r.c.caveat("Objects embedded deep in other objects are left out.")
+		return
+	}
+	outerPart, outerStyles := r.part, r.styles
+	r.part, r.styles, r.objectDepth = part, newODFStyles(), r.objectDepth+1
+	r.c.tolerate(r.readContent(func(body element) { r.block(m, body) }), "embedded objects")
+	r.part, r.styles, r.objectDepth = outerPart, outerStyles, r.objectDepth-1
+}

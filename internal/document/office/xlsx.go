@@ -1,0 +1,165 @@
+package office
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"remit/internal/document"
+)
+
+// A workbook is an Excel file being read.
+type workbook struct {
+	c        *container
+	rels     relationships
+	sheets   []worksheet
+	date1904 bool
+	people   map[string]string // the authors of threaded comments, by id
+
+	stringSizes   []int // of the shared strings
+	uncached      int   // formulas saved without a result
+	firstUncached string
+}
+
+type worksheet struct {
+	name, part string
+	hidden     bool
+}
+
+func readXlsx(c *container) (document.Text, error) {
+	book, err := openWorkbook(c)
+	if err != nil {
+		return document.Text{}, err
+	}
+	values, err := book.newValueReader()
+	if err != nil {
+		return document.Text{}, err
+	}
+	var text document.Text
+	for _, sheet := range book.sheets {
+		m := c.newMarkdown()
+		if err := book.writeSheet(m, sheet, values); err != nil {
+			return document.Text{}, err
+		}
+		text.Sections = append(text.Sections, document.Section{Name: sheetName(sheet.name, sheet.hidden), Text: m.String()})
+	}
+	if book.uncached > 0 {
+		c.caveat(fmt.Sprintf("Formulas saved without a result are blank here (%d in all, first at %.80s). Open the workbook in a spreadsheet program and save it to work them out.",
+			book.uncached, book.firstUncached))
+	}
+	return text, nil
+}
+
+func openWorkbook(c *container) (*workbook, error) {
+	rels, err := c.relationships(c.main)
+	if err != nil {
+		return nil, err
+	}
+	book := &workbook{c: c, rels: rels, people: map[string]string{}}
+	err = c.walk(c.main, func(root element) {
+		for e := range root.children() {
+			switch e.name {
+			case "workbookPr":
+				book.date1904, _ = strconv.ParseBool(e.attr("date1904"))
+			case "sheets":
+				for sheet := range e.children() {
+					hidden := cmp.Or(sheet.attr("state"), "visible") != "visible"
+					book.sheets = append(book.sheets, worksheet{sheet.attr("name"), rels.byID[sheet.relAttr("id")], hidden})
+				}
+			}
+		}
+	})
+	if err := cmp.Or(err, book.checkSize()); err != nil {
+		return nil, err
+	}
+	c.walkOptional(rels.first("person"), "comments' authors", func(root element) {
+		for person := range root.children() {
+			book.people[person.attr("id")] = person.attr("displayName")
+		}
+	})
+	return book, nil
+}
+
+// checkSize refuses, before any is inflated, parts that together cannot fit the
+// budget. Each is read twice: to survey it, and for its values.
+func (b *workbook) checkSize() error {
+	parts := []string{b.rels.first("styles"), b.rels.first("sharedStrings")}
+	for _, sheet := range b.sheets {
+		parts = append(parts, sheet.part)
+	}
+	var size float64
+	for _, part := range parts {
+		if f := b.c.member(part); f != nil {
+			size += 2 * float64(f.UncompressedSize64)
+		}
+	}
+	if size > float64(b.c.left) {
+		return b.c.exhaust()
+	}
+	return nil
+}
+
+func (b *workbook) writeSheet(m *markdown, sheet worksheet, values valueReader) error {
+	if sheet.part == "" { // as for a module of macros
+		return nil
+	}
+	hasRows, err := b.survey(sheet)
+	if err != nil {
+		return err
+	}
+	if hasRows {
+		cells, err := values.read(sheet.part)
+		if err != nil {
+			return err
+		}
+		m.grid(cells)
+	}
+	rels := b.c.optionalRelationships(sheet.part)
+	b.writeDrawing(m, rels.first("drawing"))
+	m.titled("Comments", b.comments(rels))
+	return nil
+}
+
+// writeDrawing adds the text boxes, charts and pictures that float over a sheet.
+func (b *workbook) writeDrawing(m *markdown, part string) {
+	b.c.walkOptional(part, "drawings", func(root element) {
+		rels := b.c.optionalRelationships(part)
+		for e := range root.find("txBody", "cNvPr", "chart", "relIds") {
+			switch e.name {
+			case "txBody":
+				m.paragraph(drawingText(e))
+			case "cNvPr":
+				m.altText(e)
+			default:
+				m.graphic(e, rels)
+			}
+		}
+	})
+}
+
+// comments lists a sheet's threads and notes. Excel keeps a copy of each thread
+// as a note, which is dropped.
+func (b *workbook) comments(rels relationships) *markdown {
+	list, threaded := b.c.newMarkdown(), map[string]bool{}
+	b.c.walkOptional(rels.first("threadedComment"), "comments", func(root element) {
+		for e := range root.find("threadedComment") {
+			threaded[e.attr("ref")] = true
+			for text := range e.find("text") {
+				list.cellComment(e.attr("ref"), b.people[e.attr("personId")], text.text())
+			}
+		}
+	})
+	b.c.walkOptional(rels.first("comments"), "comments", func(root element) {
+		authors := map[int]string{}
+		for e := range root.find("author", "comment") {
+			if e.name == "author" {
+				authors[len(authors)] = e.text()
+			} else if !threaded[e.attr("ref")] {
+				author := authors[e.intAttr("authorId", -1)]
+				list.cellComment(e.attr("ref"), author, strings.TrimPrefix(drawingText(e), author+":"))
+			}
+		}
+	})
+	return list
+}
