@@ -24,7 +24,7 @@ func (c *container) parseXHTML(part string) (*html.Node, error) {
 		return nil, err
 	}
 	defer r.Close()
-	z := html.NewTokenizer(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	z := html.NewTokenizer(transform.NewReader(r, transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder())))
 	z.AllowCDATA(true)
 	root := &html.Node{Type: html.DocumentNode}
 	open := openElements{root}

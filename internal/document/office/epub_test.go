@@ -21,13 +21,14 @@ func epubParts(body string) parts {
 }
 
 var epubBodies = map[string]struct{ body, want string }{
-	"text":   {"<h2>A <i>title</i></h2><p>ca&shy;f&eacute;\r\n <b>au</b> lait<br/>next<script>if (a<b) hide()</script></p>", "## A title\n\ncafé au lait\nnext"},
-	"lists":  {`<ol start="3"><li><p>three</p><ul><li>in</li></ul></li><li>four</li></ol><p>after</p>`, "3. three\n   - in\n4. four\n\nafter"},
-	"table":  {`<table><caption>Cap</caption><tr><th colspan="2">a</th><th rowspan="2">b</th></tr><tr><td>c<td>d</tr></table>`, "Cap\n\n| a | | b |\n| --- | --- | --- |\n| c | d | |"},
-	"quote":  {`<blockquote><p>one</p><p>two</p></blockquote>`, "> one\n>\n> two"},
-	"pre":    {"<pre>\n  a\r\n  ```<![CDATA[ <b> ]]></pre>", "````\n  a\n  ``` <b> \n````"},
-	"images": {`<p>one <img alt="A cat"/>phrase<img alt=""></p>`, "one phrase\n[Image: A cat]"},
-	"loose":  {strings.Repeat("<p>", 600) + "one</i><p>two", "one\n\ntwo"},
+	"text":      {"<h2>A <i>title</i></h2><p>ca&shy;f&eacute;\r\n <b>au</b> lait<br/>next<script>if (a<b) hide()</script></p>", "## A title\n\ncafé au lait\nnext"},
+	"lists":     {`<ol start="3"><li><p>three</p><ul><li>in</li></ul></li><li>four</li></ol><p>after</p>`, "3. three\n   - in\n4. four\n\nafter"},
+	"table":     {`<table><caption>Cap</caption><tr><th colspan="2">a</th><th rowspan="2">b</th></tr><tr><td>c<td>d</tr></table>`, "Cap\n\n| a | | b |\n| --- | --- | --- |\n| c | d | |"},
+	"quote":     {`<blockquote><p>one</p><p>two</p></blockquote>`, "> one\n>\n> two"},
+	"pre":       {"<pre>\n  a\r\n  ```<![CDATA[ <b> ]]></pre>", "````\n  a\n  ``` <b> \n````"},
+	"images":    {`<p>one <img alt="A cat"/>phrase<img alt=""></p>`, "one phrase\n[Image: A cat]"},
+	"not UTF-8": {"a\x88b", "a\uFFFDb"},
+	"loose":     {strings.Repeat("<p>", 600) + "one</i><p>two", "one\n\ntwo"},
 }
 
 func TestEPUBMarkup(t *testing.T) {

@@ -68,6 +68,18 @@ func TestXlsxSheetsAndThe1904System(t *testing.T) {
 	wantSections(t, text, "Sheet: Data", "| 1905-01-01 |\n| --- |", "Sheet: "+long+" (hidden)", "| 2 |\n| --- |")
 }
 
+func TestXlsxCustomFormats(t *testing.T) {
+	for format, want := range map[string]string{
+		"dddd d mmm yyyy h:mm AM/PM;@": "Wednesday 15 Mar 2023 6:00 PM",
+		"DD.MM.YY":                     "15.03.23",
+		"[$€-407]#,##0.00":             "€45,000.75",
+		"0.00 &quot;yy&quot;":          "45000.75 yy",
+	} {
+		p := xlsxParts(`<row><c s="1"><v>45000.75</v></c></row>`).with(parts{"xl/looks.xml": xlsxStyles(format)})
+		wantSections(t, mustExtract(t, p), "Sheet: Data", "| "+want+" |\n| --- |")
+	}
+}
+
 func TestXlsxFormulasWithoutResults(t *testing.T) {
 	text := mustExtract(t, xlsxParts(`<row><c r="A1"><f>C1</f><v/></c><c><f>C1</f></c><c><v>1</v></c></row>`))
 	if len(text.Caveats) != 1 || !strings.Contains(text.Caveats[0], "2 in all, first at Data!A1") {

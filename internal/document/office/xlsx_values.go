@@ -20,6 +20,10 @@ const (
 	maxFormatBytes   = 1024 // Excel allows 255 characters
 
 	rowCost = 4 // of the budget: excelize steps through empty rows too
+
+	// english changes nothing in how a date shows, but without a language
+	// excelize searches all that it knows, twice for each cell.
+	english = "[$-409]"
 )
 
 // A valueReader gives cells as the sheet shows them. It is a blank excelize
@@ -33,24 +37,38 @@ type valueReader struct {
 
 func (b *workbook) newValueReader() (valueReader, error) {
 	// The short date follows the reader's locale, so it gets a form that all read alike.
-	v := valueReader{b.c, excelize.NewFile(excelize.Options{ShortDatePattern: "yyyy-mm-dd", CultureInfo: excelize.CultureNameEnUS})}
+	v := valueReader{b.c, excelize.NewFile(excelize.Options{ShortDatePattern: english + "yyyy-mm-dd", CultureInfo: excelize.CultureNameEnUS})}
 	if err := v.file.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &b.date1904}); err != nil {
 		return v, err
 	}
 	if part := b.rels.first("styles"); b.c.has(part) {
-		v.file.Styles = nil
-		if err := cmp.Or(b.surveyStyles(part), v.lend(part, "xl/styles.xml")); err != nil {
+		if err := cmp.Or(b.surveyStyles(part), v.loadStyles(part)); err != nil {
 			return v, err
-		}
-		// Asking for a style has them parsed now. Rows would hide a failure, and show dates as numbers.
-		if _, err := v.file.GetConditionalStyle(-1); isParseError(err) {
-			return v, damaged(part, err)
 		}
 	}
 	if part := b.rels.first("sharedStrings"); b.c.has(part) {
 		return v, cmp.Or(b.surveyStrings(part), v.lend(part, "xl/sharedStrings.xml"))
 	}
 	return v, nil
+}
+
+func (v valueReader) loadStyles(part string) error {
+	v.file.Styles = nil
+	if err := v.lend(part, "xl/styles.xml"); err != nil {
+		return err
+	}
+	// Asking for a style has them parsed now. Rows would hide a failure, and show dates as numbers.
+	if _, err := v.file.GetConditionalStyle(-1); isParseError(err) {
+		return damaged(part, err)
+	}
+	if formats := v.file.Styles.NumFmts; formats != nil {
+		for _, format := range formats.NumFmt {
+			if strings.Contains(strings.ToLower(format.FormatCode), "yy") && !strings.Contains(format.FormatCode, "[") {
+				format.FormatCode = english + format.FormatCode
+			}
+		}
+	}
+	return nil
 }
 
 func isParseError(err error) bool {
