@@ -90,6 +90,24 @@ func TestDeniedStaysDeniedForKeysInsideDocuments(t *testing.T) {
 	homeLacks(t, w.home, "KEYBYTES")
 }
 
+func TestDeniedStaysDeniedForKeysInADocumentsMarkup(t *testing.T) {
+	t.Parallel()
+	putty := "PuTTY-User-Key-File-3: ssh-rsa\nPrivate-Lines: 1\nKEYBYTESb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAA\nPrivate-MAC: 00\noutro"
+	tree := files{
+		"pem.docx": wordFile(t, documentKey), "putty.docx": wordFile(t, putty),
+		"cell.docx": zipped(t, wordParts("<w:tbl><w:tr><w:tc>"+wordParagraphs(documentKey)+"</w:tc></w:tr></w:tbl>")),
+	}
+	_, c := servingMedia(t, "", tree)
+	for path := range tree {
+		t.Run(path, func(t *testing.T) { c.reportingTo(t).masks("fs_read", args{"path": path}) })
+		for _, tool := range []string{"fs_read", "fs_archive_entry"} {
+			t.Run(path+" part by "+tool, func(t *testing.T) {
+				lacks(t, c.reportingTo(t).call(tool, args{"path": path, "member": "word/document.xml"}).text, "KEYBYTES")
+			})
+		}
+	}
+}
+
 func TestDeniedStaysDeniedOnceCached(t *testing.T) {
 	t.Parallel()
 	w, c := servingMedia(t, "", files{"pay.docx": wordFile(t, "SALARIES"), "a.zip": zipped(t, files{"pay.docx": wordFile(t, "SALARIES")})})
