@@ -2,7 +2,6 @@ package office
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 )
 
@@ -62,9 +61,6 @@ func (m *markdown) heading(level int, text string) {
 
 // bullet adds an item of a list, whose level counts from 0.
 func (m *markdown) bullet(level int, text string) { m.item(level, "-", text) }
-
-// numbered adds the nth item of a list, whose level counts from 0.
-func (m *markdown) numbered(level, n int, text string) { m.item(level, strconv.Itoa(n)+".", text) }
 
 // item adds an item of a list under any marker, such as "(a)".
 func (m *markdown) item(level int, marker, text string) {
