@@ -89,8 +89,21 @@ func (r Reader) Member(ctx context.Context, f *File, name string, denied Guard) 
 	if err != nil {
 		return nil, err
 	}
+	if f.Kind == document.Office && document.Sniff(result.Content) != document.Bitmap && r.holdsKey(ctx, f) {
+		return nil, fault.New(fault.AccessDenied, "It holds a private key, which cannot be masked in its raw parts. Read it without member.")
+	}
 	// The member is the same for as long as its archive is.
 	info := f.Info()
 	info.ID, info.Size = fmt.Sprintf("%s %d %q", info.ID, info.Size, result.Name), int64(len(result.Content))
 	return NewFile(tree.InMemory(result.Content, info))
+}
+
+// holdsKey reports whether a document's text is masked, or cannot be known not to be.
+func (r Reader) holdsKey(ctx context.Context, f *File) bool {
+	t, err := r.Text(ctx, f)
+	if err != nil {
+		return !fault.Is(err, fault.UnsupportedFormat)
+	}
+	defer t.Close()
+	return t.Masked
 }

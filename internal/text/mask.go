@@ -47,10 +47,12 @@ func (m *masker) next(b []byte, atEOF bool) (n int, secret bool) {
 	}
 	body := clip(b[end:], lookahead-maxMarker)
 	following, _ := findOpening(body)
-	if !startsKey(body[:following]) {
+	body = body[:following]
+	n = findClosing(body)
+	// Between two markers, a line of base64 is a key whatever surrounds it, such as markup.
+	if !startsKey(body) && afterEmbeddedRun(body[:n]) == 0 {
 		return len(pemBegin), false
 	}
-	n = findClosing(body[:following])
 	m.open = n == 0
 	return m.hide(b[:end+n])
 }

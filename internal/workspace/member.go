@@ -12,7 +12,7 @@ import (
 // at the root, and as though it were unpacked where it lies.
 func (w *Workspace) Members(path string) func(name string, folder bool) string {
 	return func(name string, folder bool) string {
-		elements := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
+		elements := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' || r == ':' })
 		for _, base := range [...]string{tree.Root, tree.Parent(path)} {
 			at := base
 			for i, element := range elements {
@@ -21,8 +21,8 @@ func (w *Workspace) Members(path string) func(name string, folder bool) string {
 					at = tree.Parent(at)
 				case len(at) > maxPath:
 					return "its name is too long to judge"
-				case element != ".":
-					at = tree.Join(at, element)
+				case strings.TrimRight(element, ". ") != "":
+					at = tree.Join(at, strings.TrimRight(element, ". ")) // as Windows would
 					if why := w.rules.bar(at, glob.Fold(at), folder || i < len(elements)-1).reason; why != "" {
 						return why
 					}
