@@ -45,8 +45,11 @@ func (f *file) render(options document.ImageOptions, limits document.Limits) (do
 	if err != nil {
 		return document.Image{}, err
 	}
+	ink, ok := drawn.Result.RenderedImage.(*image.RGBA)
+	if !ok {
+		return document.Image{}, image.ErrFormat
+	}
 	// PDFium does not premultiply by alpha, whatever the type says.
-	ink := drawn.Result.Image
 	paper := image.NewRGBA(ink.Rect)
 	draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(paper, paper.Rect, &image.NRGBA{Pix: ink.Pix, Stride: ink.Stride, Rect: ink.Rect}, image.Point{}, draw.Over)
