@@ -77,23 +77,23 @@ func (r *docxReader) textOf(e element) string {
 	return m.String()
 }
 
-// docxAnchors finds the words that each comment is about. A comment quotes
+// anchors finds the words that each comment is about. A comment quotes
 // them, since a mark in the body would split a phrase.
-type docxAnchors struct {
+type anchors struct {
 	text   strings.Builder   // all that lies in any comment's range
 	open   map[string]int    // where in text a range starts, by id
 	quotes map[string]string // by id
 }
 
-func (a *docxAnchors) start(id string) { a.open[id] = a.text.Len() }
+func (a *anchors) start(id string) { a.open[id] = a.text.Len() }
 
-func (a *docxAnchors) add(text string) {
+func (a *anchors) add(text string) {
 	if len(a.open) > 0 {
 		a.text.WriteString(text)
 	}
 }
 
-func (a *docxAnchors) end(id string) {
+func (a *anchors) end(id string) {
 	const longest = 120
 	start, ok := a.open[id]
 	if !ok {

@@ -20,7 +20,7 @@ type odfReader struct {
 	footnotes, endnotes, headers, footers *markdown
 	notes                                 int // so far
 	comments                              []odfComment
-	anchors                               docxAnchors
+	anchors                               anchors
 
 	seenMargins map[odfMargin]bool
 	seenObjects map[string]bool // by memberKey
@@ -44,7 +44,7 @@ func readODF(c *container) (document.Text, error) {
 	r := &odfReader{
 		c: c, part: "content.xml", styles: newODFStyles(),
 		footnotes: c.newMarkdown(), endnotes: c.newMarkdown(), headers: c.newMarkdown(), footers: c.newMarkdown(),
-		anchors:     docxAnchors{open: map[string]int{}, quotes: map[string]string{}},
+		anchors:     anchors{open: map[string]int{}, quotes: map[string]string{}},
 		seenMargins: map[odfMargin]bool{}, seenObjects: map[string]bool{"content.xml": true}, deletions: map[string]bool{},
 	}
 	c.walkOptional("styles.xml", "styles, headers and footers", r.readStylesPart)

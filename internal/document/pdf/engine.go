@@ -24,8 +24,8 @@ import (
 
 const maxPages = 50_000
 
-// An Engine is compiled PDFium. It serves one call at a time, each with a fresh
-// instance, so that no document can affect or glimpse the next.
+// An Engine is compiled PDFium. It serves one call at a time, each with fresh
+// instances, so that no document can affect or glimpse the next.
 type Engine struct {
 	pool   pdfium.Pool
 	memory *memory
@@ -49,12 +49,12 @@ func Start(cacheDir string, memoryBytes int64) (*Engine, error) {
 }
 
 func start(config wazero.RuntimeConfig, memoryBytes int64) (*Engine, error) {
-	heap := &memory{limit: uint64(max(memoryBytes, 0))}
+	heaps := &memory{limit: uint64(max(memoryBytes, 0))}
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	pool, err := webassembly.Init(webassembly.Config{
-		Context:       experimental.WithMemoryAllocator(ctx, heap),
+		Context:       experimental.WithMemoryAllocator(ctx, heaps),
 		RuntimeConfig: config,
-		MaxTotal:      1,
+		MaxTotal:      maxLanes,
 		FSConfig:      wazero.NewFSConfig(), // nil would mount the whole disk
 		Stdout:        io.Discard,
 		Stderr:        io.Discard,
@@ -62,7 +62,7 @@ func start(config wazero.RuntimeConfig, memoryBytes int64) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the PDF reader: %w", err)
 	}
-	return &Engine{pool: pool, memory: heap}, nil
+	return &Engine{pool: pool, memory: heaps}, nil
 }
 
 // A file is an open PDF.
@@ -81,16 +81,21 @@ func (e *Engine) with(src *io.SectionReader, limits document.Limits, use func(*f
 	if src.Size() > limits.DocumentBytes {
 		return fault.New(fault.LimitExceeded, "The PDF is over the limit of %d bytes. Split it, or raise limits.max_document_bytes.", limits.DocumentBytes)
 	}
+	e.memory.exhausted.Store(false)
+	return e.explain(e.inInstance(src, use))
+}
+
+func (e *Engine) inInstance(src *io.SectionReader, use func(*file) error) error {
 	lib, err := e.pool.GetInstanceWithContext(context.Background())
 	if err != nil {
-		return e.explain(err)
+		return err
 	}
 	defer lib.Close()
 	f, err := open(lib, src)
-	if err == nil {
-		err = use(f)
+	if err != nil {
+		return err
 	}
-	return e.explain(err)
+	return use(f)
 }
 
 func open(lib pdfium.Pdfium, src *io.SectionReader) (*file, error) {
@@ -115,7 +120,7 @@ func (e *Engine) explain(err error) error {
 	switch {
 	case err == nil || coded:
 		return err
-	case e.memory.exhausted:
+	case e.memory.exhausted.Load():
 		return fault.New(fault.LimitExceeded, "The PDF needs more memory than is allowed. Split it, or raise limits.worker_memory_bytes.")
 	case errors.Is(err, pdfiumerrors.ErrPassword), errors.Is(err, pdfiumerrors.ErrSecurity):
 		return fault.New(fault.Encrypted, "The PDF is encrypted and needs a password or certificate. Save a copy without one.")

@@ -2,31 +2,33 @@ package pdf
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-// memory is the heap of the current instance. Unlike wazero's own limit, it
-// remembers a refusal, which tells a PDF that is too large from a damaged one.
+// memory gives each instance its heap. Unlike wazero's own limit, it remembers a
+// refusal, which tells a PDF that is too large from a damaged one.
 type memory struct {
 	limit     uint64
-	data      []byte
-	exhausted bool
+	exhausted atomic.Bool
 }
 
-func (m *memory) Allocate(_, _ uint64) experimental.LinearMemory {
-	m.data, m.exhausted = nil, false
-	return m
+func (m *memory) Allocate(_, _ uint64) experimental.LinearMemory { return &heap{memory: m} }
+
+type heap struct {
+	*memory
+	data []byte
 }
 
-func (m *memory) Reallocate(size uint64) []byte {
+func (h *heap) Reallocate(size uint64) []byte {
 	// wazero has no way to refuse an instance its first memory.
-	if size > m.limit && m.data != nil {
-		m.exhausted = true
+	if size > h.limit && h.data != nil {
+		h.exhausted.Store(true)
 		return nil
 	}
-	m.data = slices.Grow(m.data, int(size)-len(m.data))[:size]
-	return m.data
+	h.data = slices.Grow(h.data, int(size)-len(h.data))[:size]
+	return h.data
 }
 
-func (m *memory) Free() { m.data = nil }
+func (h *heap) Free() { h.data = nil }

@@ -1,13 +1,17 @@
 package pdf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
+	"sync/atomic"
 
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
+	"golang.org/x/sync/errgroup"
 
 	"remit/internal/document"
 	"remit/internal/fault"
@@ -17,7 +21,16 @@ import (
 func (e *Engine) Text(src *io.SectionReader, limits document.Limits) (document.Text, error) {
 	var text document.Text
 	err := e.with(src, limits, func(f *file) (err error) {
-		text, err = f.text(limits.InflatedBytes)
+		r := reading{pages: make([]page, f.pages)}
+		r.room.Store(limits.InflatedBytes)
+		var lanes errgroup.Group
+		for range min(runtime.GOMAXPROCS(0), maxLanes, f.pages/lanePages) - 1 {
+			lanes.Go(func() error { return e.inInstance(src, r.lane) })
+		}
+		if err := cmp.Or(r.lane(f), lanes.Wait()); err != nil {
+			return err
+		}
+		text, err = r.text()
 		return err
 	})
 	return text, err
@@ -39,36 +52,56 @@ func (e *Engine) Info(src *io.SectionReader, limits document.Limits) (pages int,
 	return pages, hasText, err
 }
 
-func (f *file) text(room int64) (document.Text, error) {
+// PDFium is slower as WebAssembly than native, so a long document is read by
+// several instances at once, each taking the next page.
+const (
+	maxLanes  = 4
+	lanePages = 16 // the fewest that repay an instance
+)
+
+type reading struct {
+	pages      []page
+	next, room atomic.Int64
+}
+
+type page struct {
+	layer, notes string
+	damaged      bool
+}
+
+func (r *reading) lane(f *file) error {
+	defer r.next.Store(int64(len(r.pages))) // a failure stops the others too
 	form, err := f.openForm()
-	if err != nil {
-		return document.Text{}, err
+	for err == nil {
+		index := int(r.next.Add(1)) - 1
+		if index >= len(r.pages) {
+			break
+		}
+		p := &r.pages[index]
+		if p.layer, err = f.textLayer(index); errors.Is(err, pdfiumerrors.ErrPage) {
+			p.damaged, err = true, nil
+		} else if err == nil {
+			p.notes, err = f.notes(index, form, r.room.Load())
+		}
+		if r.room.Add(-int64(len(p.layer)+len(p.notes))) < 0 {
+			return tooMuchText()
+		}
 	}
-	text := document.Text{Format: "pdf", Sections: make([]document.Section, f.pages)}
+	return err
+}
+
+func (r *reading) text() (document.Text, error) {
+	text := document.Text{Format: "pdf", Sections: make([]document.Section, len(r.pages))}
 	var damaged, onlyNotes []int
-	for index := range f.pages {
-		text.Sections[index].Name = fmt.Sprintf("Page %d", index+1)
-		layer, err := f.textLayer(index)
-		if errors.Is(err, pdfiumerrors.ErrPage) {
+	for index, p := range r.pages {
+		text.Sections[index] = document.Section{Name: fmt.Sprintf("Page %d", index+1), Text: strings.TrimSpace(p.layer + "\n\n" + p.notes)}
+		if p.damaged {
 			damaged = append(damaged, index+1)
-			continue
-		} else if err != nil {
-			return document.Text{}, err
-		}
-		notes, err := f.notes(index, form, room)
-		if err != nil {
-			return document.Text{}, err
-		}
-		if layer == "" && notes != "" {
+		} else if p.layer == "" && p.notes != "" {
 			onlyNotes = append(onlyNotes, index+1)
 		}
-		page := strings.TrimSpace(layer + "\n\n" + notes)
-		if room -= int64(len(page)); room < 0 {
-			return document.Text{}, tooMuchText()
-		}
-		text.Sections[index].Text = page
 	}
-	if len(damaged) == f.pages {
+	if len(damaged) == len(r.pages) {
 		return document.Text{}, pdfiumerrors.ErrPage
 	}
 	if len(damaged) > 0 {

@@ -37,7 +37,7 @@ func Serve(in io.Reader, out io.Writer, pdfCache string, memoryBytes int64) erro
 	c := child{incoming: incoming, out: gob.NewEncoder(out)}
 	var err error
 	if pdfCache != "" {
-		c.pdf, err = pdf.Start(pdfCache, memoryBytes)
+		c.pdf, err = pdf.Start(pdfCache, memoryBytes/2) // growing its heap copies it
 		debug.FreeOSMemory()
 	}
 	if err == nil {
