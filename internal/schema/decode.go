@@ -121,6 +121,9 @@ func (s *Schema) decodeObject(name string, raw json.RawMessage, into reflect.Val
 		return s.mistyped(name)
 	}
 	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return absent(value) })
+	if s.Values != nil {
+		return s.decodeTexts(name, given, into)
+	}
 	for key, f := range s.fields {
 		if given[key] == nil && f.Default != nil {
 			given[key] = f.Default
@@ -145,4 +148,20 @@ func (s *Schema) decodeObject(name string, raw json.RawMessage, into reflect.Val
 		}
 	}
 	return first
+}
+
+func (s *Schema) decodeTexts(name string, given map[string]json.RawMessage, into reflect.Value) error {
+	if s.Max != nil && len(given) > *s.Max {
+		return invalid("%s has %d keys. Give at most %d in one call.", name, len(given), *s.Max)
+	}
+	texts := make(map[string]string, len(given))
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		text := string(given[key])
+		if strings.ContainsAny(text[:1], `"[{`) && json.Unmarshal(given[key], &text) != nil {
+			return s.Values.mistyped(fmt.Sprintf("%s[%.100q]", name, key))
+		}
+		texts[key] = text
+	}
+	into.Set(reflect.ValueOf(texts))
+	return nil
 }

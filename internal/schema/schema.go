@@ -4,7 +4,8 @@
 // A field is named by its json tag, and may have the tags doc, required,
 // default, enum (comma-separated), min and max. A number above max is lowered to
 // it; a list longer than max is refused. A field tagged alias is accepted but
-// not published. Embedded structs add their fields.
+// not published. Embedded structs add their fields. A map[string]string is an
+// object with any keys, whose numbers and booleans are taken as text.
 package schema
 
 import (
@@ -23,6 +24,7 @@ type Schema struct {
 	Default     json.RawMessage    `json:"default,omitempty"`
 	Items       *Schema            `json:"items,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitzero"`
+	Values      *Schema            `json:"additionalProperties,omitempty"`
 	Required    []string           `json:"required,omitempty"`
 
 	// Order is the names of Properties as they are declared.
@@ -43,6 +45,9 @@ type field struct {
 func For[T any]() *Schema { return describe(reflect.TypeFor[T]()) }
 
 func describe(t reflect.Type) *Schema {
+	if t == reflect.TypeFor[map[string]string]() {
+		return &Schema{Type: "object", Values: &Schema{Type: "string"}}
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return describe(t.Elem())
