@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
+	_ "remit/internal/cli" // so that a change to the product is a change to these tests, for Go's cache
 )
 
 // binary is the path of the remit under test.

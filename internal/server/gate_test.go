@@ -79,6 +79,17 @@ func TestPanicCostsOneCall(t *testing.T) {
 	}
 }
 
+func TestCancelledCallGetsNoReply(t *testing.T) {
+	gate := gateWith(t, func(ctx context.Context, _ *tools.Call) []byte {
+		<-ctx.Done()
+		return []byte("{}")
+	})
+	out := serveLines(t, gate, callLine("1", "fs_stat"), `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`, callLine("2", "workspace_roots"))
+	if strings.Contains(out, `"id":1`) || !strings.Contains(out, `"id":2`) {
+		t.Errorf("want only the second reply, got:\n%s", out)
+	}
+}
+
 func TestBatchIsAnsweredOnOneLine(t *testing.T) {
 	out := serveLines(t, gateWith(t, nil), "["+callLine("1", "workspace_roots")+","+callLine("2", "workspace_roots")+"]")
 	_, last, _ := strings.Cut(strings.TrimSpace(out), "\n")

@@ -32,9 +32,10 @@ type stdio struct {
 
 // An exchange is the replies owed to one line: one, or a batch's.
 type exchange struct {
-	batch   bool
-	owed    int
-	replies []json.RawMessage
+	batch     bool
+	cancelled bool
+	owed      int
+	replies   []json.RawMessage
 }
 
 func newStdio(in io.Reader, out io.Writer, limit func() int64, refused func(error)) *stdio {
@@ -151,6 +152,9 @@ func (t *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 	owed := t.due[response.ID]
 	delete(t.due, response.ID)
 	defer t.draining.Done()
+	if owed.cancelled && !owed.batch {
+		return nil
+	}
 	if !owed.batch {
 		return t.send(encoded)
 	}
@@ -161,6 +165,16 @@ func (t *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 		return err
 	}
 	return t.send(encoded)
+}
+
+// DropResponse is how the SDK says that the client has cancelled a call, which
+// then gets no reply.
+func (t *stdio) DropResponse(id jsonrpc.ID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if owed := t.due[id]; owed != nil {
+		owed.cancelled = true
+	}
 }
 
 // encode spares a result, which is JSON already, a second scan.
