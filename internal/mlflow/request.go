@@ -1,0 +1,143 @@
+package mlflow
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const (
+	maxAttempts = 3
+	maxAnswer   = 1 << 20
+	// slowestUpload, in bytes a second, earns a large request more time.
+	slowestUpload = 256 << 10
+)
+
+// A request is one step of logging a run.
+type request struct {
+	method string
+	url    *url.URL
+	body   []byte
+	// once marks a request that would take effect twice if it were repeated.
+	once bool
+}
+
+// An answer holds every field that is read from any endpoint.
+type answer struct {
+	ExperimentID string `json:"experiment_id"`
+	Experiment   struct {
+		ID    string `json:"experiment_id"`
+		Stage string `json:"lifecycle_stage"`
+	} `json:"experiment"`
+	Run struct {
+		Info struct {
+			ID          string `json:"run_id"`
+			ArtifactURI string `json:"artifact_uri"`
+		} `json:"info"`
+	} `json:"run"`
+	ErrorCode string `json:"error_code"`
+	Message   string `json:"message"`
+
+	status int // zero if the server did not answer
+}
+
+func (c *client) endpoint(name string) *url.URL { return c.base.JoinPath("api/2.0/mlflow", name) }
+
+func post[Body any](ctx context.Context, c *client, endpoint string, body Body) (answer, error) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return answer{}, err
+	}
+	return c.send(ctx, request{http.MethodPost, c.endpoint(endpoint), encoded, endpoint == createRun})
+}
+
+// send returns the last answer that it got, along with any error.
+func (c *client) send(ctx context.Context, r request) (answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.patience+time.Duration(len(r.body)/slowestUpload)*time.Second)
+	defer cancel()
+	for n := 1; ; n++ {
+		got, err := c.attempt(ctx, r)
+		if err == nil || n == maxAttempts || !r.worthRepeating(got.status) {
+			return got, err
+		}
+		select {
+		case <-time.After(c.backoff << (n - 1)):
+		case <-ctx.Done():
+			return got, err
+		}
+	}
+}
+
+func (r request) worthRepeating(status int) bool {
+	switch status {
+	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return true
+	case 0, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout:
+		return !r.once // the server may have acted on it
+	default:
+		return false
+	}
+}
+
+func (c *client) attempt(ctx context.Context, r request) (answer, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, r.url.String(), bytes.NewReader(r.body))
+	if err != nil {
+		return answer{}, c.unreachable(err)
+	}
+	outgoing.Header = c.header.Clone()
+	outgoing.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(outgoing)
+	if err != nil {
+		return answer{}, c.unreachable(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	if err != nil {
+		return answer{}, c.unreachable(err)
+	}
+	got := answer{status: response.StatusCode}
+	if malformed := json.Unmarshal(body, &got); got.status != http.StatusOK {
+		return got, c.refused(got)
+	} else if malformed != nil {
+		return got, errNotMLflow
+	}
+	return got, nil
+}
+
+var errNotMLflow = errors.New("the server's answer is not MLflow's")
+
+func (c *client) unreachable(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%s did not answer in time", c.base.Host)
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return fmt.Errorf("%s cannot be reached%s", c.base.Host, c.quote(err.Error()))
+}
+
+func (c *client) refused(got answer) error {
+	var hint string
+	switch {
+	case got.status == http.StatusUnauthorized || got.status == http.StatusForbidden:
+		hint = ", so the credentials are missing or not accepted"
+	case got.status/100 == 3:
+		hint = ", a redirect, which is never followed"
+	}
+	return fmt.Errorf("%s answered %d%s%s", c.base.Host, got.status, hint, c.quote(cmp.Or(got.Message, got.ErrorCode)))
+}
+
+// quote returns another's words as an aside, unless they hold a credential.
+func (c *client) quote(said string) string {
+	if said == "" || c.reveals(said) {
+		return ""
+	}
+	return fmt.Sprintf(" (%.200q)", said)
+}

@@ -1,0 +1,74 @@
+package snapshot
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"remit/internal/fault"
+)
+
+// Format is the "format" of every artifact, by which Save knows an earlier one.
+const Format = "remit-snapshot/1"
+
+// maxEarlier bounds how much of a file is read to tell whether it is a snapshot.
+const maxEarlier = 64 << 20
+
+// Save writes artifact to path, whole or not at all, making its parent folders.
+// The only thing that it replaces is an earlier snapshot, or an empty file.
+func Save(path string, artifact []byte) error {
+	mode := fs.FileMode(0o666)
+	_, name := filepath.Split(path)
+	info, err := os.Lstat(path)
+	switch {
+	case name == "" || err == nil && info.IsDir():
+		return fault.New(fault.InvalidArgument, "%q names a folder. Add a file name, such as snapshot.json.", path)
+	case err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !isSnapshot(path)):
+		return fault.New(fault.InvalidArgument, "%q exists and is not an earlier snapshot, so it is left alone. Choose another path.", path)
+	case err == nil:
+		mode = info.Mode().Perm()
+	}
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		err = replace(path, artifact, mode)
+	}
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "The snapshot cannot be saved: %v. Choose another path.", err)
+	}
+	return nil
+}
+
+func isSnapshot(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var earlier struct {
+		Format string `json:"format"`
+	}
+	content, err := io.ReadAll(io.LimitReader(file, maxEarlier))
+	return err == nil && json.Unmarshal(content, &earlier) == nil && earlier.Format == Format
+}
+
+func replace(path string, content []byte, mode fs.FileMode) error {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	staged, err := os.OpenFile(filepath.Join(folder, ".snapshot-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = staged.Write(content)
+	if err = errors.Join(err, staged.Sync(), staged.Close()); err == nil {
+		err = os.Rename(staged.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(staged.Name()))
+	}
+	return nil
+}
