@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"remit/internal/audit"
+	"remit/internal/fault"
+	"remit/internal/server"
+	"remit/internal/text"
+	"remit/internal/tools"
+)
+
+// A scaffolding is what a person asks `scaffold` to do, as the tool's arguments.
+type scaffolding struct {
+	Workspace  string            `json:"workspace"`
+	TargetRel  string            `json:"target_rel"`
+	TemplateID string            `json:"template_id"`
+	InlineSpec json.RawMessage   `json:"inline_spec"`
+	Vars       map[string]string `json:"vars"`
+	Select     []string          `json:"select"`
+	Overwrite  bool              `json:"overwrite"`
+	DryRun     bool              `json:"dry_run"`
+
+	specFile    string
+	vars        []string
+	write, list bool
+}
+
+func (a *app) scaffoldCommand() *cobra.Command {
+	var s scaffolding
+	command := a.jsonFlag(&cobra.Command{
+		Use: "scaffold", Short: "Plan a project's first files from a template",
+		Example: "  remit scaffold --list\n  remit scaffold --target-rel tool --template-id go_cli --var module=example.com/tool --no-dry-run",
+		Args:    cobra.NoArgs,
+		RunE: a.inHome(func(command *cobra.Command, _ []string) error {
+			if s.list {
+				return a.listTemplates()
+			}
+			if err := s.complete(); err != nil {
+				return err
+			}
+			return a.scaffold(command.Context(), s)
+		}),
+	})
+	flags := command.Flags()
+	flags.StringVarP(&s.Workspace, "workspace", "w", "", "the workspace, if several are writable")
+	flags.StringVar(&s.TargetRel, "target-rel", "", "the folder to fill, relative to the workspace")
+	flags.StringVar(&s.TemplateID, "template-id", "", "the template")
+	flags.StringVar(&s.specFile, "inline-spec", "", "a JSON `file` to use in place of a template")
+	flags.StringArrayVar(&s.vars, "var", nil, "a variable, as `NAME=VALUE` (repeatable)")
+	flags.StringArrayVar(&s.Select, "select", nil, "only the files with this path or `glob` (repeatable)")
+	flags.BoolVar(&s.Overwrite, "overwrite", false, "replace files that exist, rather than skip them")
+	flags.BoolVar(&s.write, "no-dry-run", false, "apply the plan too")
+	flags.BoolVar(&s.list, "list", false, "list the templates and their variables")
+	return command
+}
+
+// complete turns the flags that the tool does not share into its arguments.
+func (s *scaffolding) complete() error {
+	if s.TargetRel == "" {
+		return fault.New(fault.InvalidArgument, "--target-rel is missing. Name the folder to fill, or . for the workspace's root.")
+	}
+	s.Vars = map[string]string{}
+	for _, pair := range s.vars {
+		name, value, found := strings.Cut(pair, "=")
+		if !found || name == "" {
+			return fault.New(fault.InvalidArgument, "--var %.100q is not a pair. Write it as NAME=VALUE.", pair)
+		}
+		s.Vars[name] = value
+	}
+	if s.specFile == "" {
+		return nil
+	}
+	spec, err := os.ReadFile(s.specFile)
+	if err == nil {
+		spec, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), spec)
+	}
+	if err = cmp.Or(err, json.Unmarshal(spec, &s.InlineSpec)); err != nil {
+		return fault.New(fault.InvalidArgument, `--inline-spec cannot be read: %v. Name a JSON file such as {"files": [{"path": "a.txt", "content": "…"}]}.`, err)
+	}
+	return nil
+}
+
+func (a *app) scaffold(ctx context.Context, s scaffolding) error {
+	// A person who is here can approve at once, so the plan is applied apart from the call.
+	attended := s.write && !a.json && a.needPerson("scaffold") == nil
+	s.DryRun = !s.write || attended
+	arguments, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	output, err := a.call(ctx, server.Request{Tool: "scaffold", Arguments: arguments})
+	if err != nil {
+		return err
+	}
+	var result tools.Scaffolded
+	if err := json.Unmarshal(output.JSON, &result); err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(a, result)
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(a.stderr, text.Escape(warning))
+	}
+	for _, file := range result.Planned {
+		a.printf("%-9s  %s\n", file.Op, text.Escape(file.Path))
+	}
+	if result.Truncated {
+		a.printf("and %d more\n", result.Stats.FilesPlanned-len(result.Planned))
+	}
+	switch id := result.ProposalID; {
+	case id == "":
+		a.printf("Every file exists already. Use --overwrite to replace them.\n")
+	case attended:
+		return a.record("scaffold", func(entry *audit.Entry) error { return a.applyOrAsk(ctx, entry, id) })
+	case s.write:
+		a.printf("Wrote %s. To reverse: remit undo %s\n", text.Count(result.Stats.FilesWritten, "file"), id)
+	default:
+		a.printf("Nothing has changed yet. To review and write it: remit approve %s --apply\n", id)
+	}
+	return nil
+}
+
+// applyOrAsk runs a plan, asking first unless the workspace's policy lets it run.
+func (a *app) applyOrAsk(ctx context.Context, entry *audit.Entry, id string) error {
+	if err := a.apply(ctx, entry, id); !fault.Is(err, fault.ApprovalRequired) {
+		return err
+	}
+	changes, err := a.changes(entry)
+	if err != nil {
+		return err
+	}
+	p, err := changes.Get(id)
+	if err != nil {
+		return err
+	}
+	return a.askAndApply(ctx, changes, p, "Write it?")
+}
+
+func (a *app) listTemplates() error {
+	templates, err := a.home.Templates.List()
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(a, templates)
+	}
+	for _, t := range templates {
+		a.printf("%s  %s\n", a.bold(text.Escape(t.ID)), text.Escape(cmp.Or(t.Problem, t.Description, t.Name)))
+		for _, name := range slices.Sorted(maps.Keys(t.Vars)) {
+			v := t.Vars[name]
+			if v.Default != "" {
+				name += "=" + v.Default
+			} else if v.Required {
+				name += " (required)"
+			}
+			a.printf("    %-30s  %s\n", text.Escape(name), text.Escape(v.Description))
+		}
+	}
+	return nil
+}
