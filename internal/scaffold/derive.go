@@ -19,10 +19,12 @@ var derivations = map[string]func(values map[string]string) error{
 	"pyproject_min":  derivePython,
 	"python_cli_min": derivePython,
 	"go_cli":         deriveGo,
-	"readme_license": func(values map[string]string) error {
-		values["owner"] = cmp.Or(values["owner"], "The "+values["project_name"]+" authors")
-		return nil
-	},
+	"readme_license": deriveOwner,
+}
+
+func deriveOwner(values map[string]string) error {
+	values["owner"] = cmp.Or(values["owner"], "The "+values["project_name"]+" authors")
+	return nil
 }
 
 func derivePython(values map[string]string) error {
