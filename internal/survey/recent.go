@@ -28,7 +28,7 @@ type Newest struct {
 
 // Recent finds the newest files in scope.
 func Recent(ctx context.Context, w *workspace.Workspace, scope workspace.Scope, query RecentQuery) (Newest, error) {
-	since, err := parseSince(query.Since)
+	since, err := ParseSince(query.Since)
 	if err != nil {
 		return Newest{}, err
 	}
@@ -43,7 +43,8 @@ func Recent(ctx context.Context, w *workspace.Workspace, scope workspace.Scope, 
 	return Newest{newest.best(), newest.met, covered}, err
 }
 
-func parseSince(since string) (time.Time, error) {
+// ParseSince reads a date or a time, and gives the zero time for "".
+func ParseSince(since string) (time.Time, error) {
 	if since == "" {
 		return time.Time{}, nil
 	}

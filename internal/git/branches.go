@@ -1,0 +1,87 @@
+package git
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const branchPrefix = "refs/heads/"
+
+// A Branch is a local branch.
+type Branch struct {
+	Name, Head, Upstream string
+	Current              bool
+	Ahead, Behind        *int // nil without an upstream that exists
+}
+
+// Branches returns the local branches by name.
+func (r *Repository) Branches(ctx context.Context) ([]Branch, error) {
+	out, err := r.output(ctx, "for-each-ref", "--sort=refname",
+		"--format=%(refname:lstrip=2)%00%(objectname)%00%(upstream:short)%00%(HEAD)%00%(upstream:track,nobracket)%00", branchPrefix)
+	var branches []Branch
+	for line := range strings.Lines(out) {
+		fields := records(line)
+		b := Branch{Name: shift(&fields), Head: shift(&fields), Upstream: shift(&fields), Current: shift(&fields) == "*"}
+		if track := shift(&fields); b.Upstream != "" && track != "gone" {
+			b.Ahead, b.Behind = new(numberAfter(track, "ahead ")), new(numberAfter(track, "behind "))
+		}
+		branches = append(branches, b)
+	}
+	return branches, err
+}
+
+// numberAfter reads from text such as "ahead 1, behind 2", which omits a zero.
+func numberAfter(text, label string) int {
+	_, rest, _ := strings.Cut(text, label)
+	digits, _, _ := strings.Cut(rest, ",")
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// Current returns the branch that is checked out, which may have no commit yet,
+// or "" if HEAD is detached.
+func (r *Repository) Current(ctx context.Context) (string, error) {
+	ref, err := r.lookUp(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, branchPrefix), err
+}
+
+// A Worktree is one checkout of a repository.
+type Worktree struct {
+	Path   string `json:"path,omitempty"` // from the workspace's root, if it can be reached
+	Head   string `json:"head,omitempty"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// Worktrees returns the main checkout and then the linked ones.
+func (r *Repository) Worktrees(ctx context.Context) ([]Worktree, error) {
+	out, err := r.output(ctx, "worktree", "list", "--porcelain")
+	worktrees := []Worktree{}
+	for block := range strings.SplitSeq(out, "\n\n") {
+		var found Worktree
+		lines := strings.Split(block, "\n")
+		for _, line := range lines {
+			switch key, value, _ := strings.Cut(line, " "); {
+			case key == "worktree" && same(value, r.gitDir): // how a submodule lists itself
+				found.Path = r.Top
+			case key == "worktree" && filepath.IsAbs(value):
+				if place, err := r.w.Stat(value); err == nil {
+					found.Path = place.Path
+				}
+			case key == "HEAD" && !isNull(value):
+				found.Head = value
+			case key == "branch":
+				found.Branch = strings.TrimPrefix(value, branchPrefix)
+			}
+		}
+		if block != "" && !slices.Contains(lines, "bare") {
+			worktrees = append(worktrees, found)
+		}
+	}
+	return worktrees, err
+}
+
+// isNull reports whether id is the one that stands for no object.
+func isNull(id string) bool { return strings.Trim(id, "0") == "" }

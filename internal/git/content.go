@@ -1,0 +1,134 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+// maxCompared is the size of the largest file whose lines are compared.
+const maxCompared = 16 << 20
+
+// compare gives visit each change with its hunks, or with a remark in their
+// place. Whole files are masked and then compared, since a hunk from the middle
+// of a key does not look like one. Denied content is never read.
+func (r *Repository) compare(ctx context.Context, changes []change, visit func(c change, hunks string) error) error {
+	var wanted strings.Builder
+	for _, c := range changes {
+		for _, s := range []side{c.before, c.after} {
+			if c.needsContent() && s.isBlob() {
+				wanted.WriteString(s.id + "\n")
+			}
+		}
+	}
+	return r.stream(ctx, wanted.String(), []string{"cat-file", "--batch", "--buffer"}, func(blobs *bufio.Reader) error {
+		for _, c := range changes {
+			hunks, err := r.hunks(ctx, blobs, c)
+			// A link that was only touched has nothing to show.
+			if err == nil && (hunks != "" || !c.needsContent() || c.before.mode != c.after.mode || c.before.path != c.after.path) {
+				err = visit(c, hunks)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (c change) needsContent() bool {
+	return !c.denied && !c.unmerged && (c.before.id != c.after.id || isNull(c.after.id))
+}
+
+func (s side) isBlob() bool { return !isNull(s.id) && s.mode != modeSubmodule }
+
+func (r *Repository) hunks(ctx context.Context, blobs *bufio.Reader, c change) (string, error) {
+	if err := ctx.Err(); err != nil || !c.needsContent() {
+		return "", err
+	}
+	before, errBefore := r.content(ctx, blobs, c.before)
+	after, errAfter := r.content(ctx, blobs, c.after)
+	for _, err := range []error{errBefore, errAfter} {
+		if err != nil && !errors.Is(err, tree.ErrTooLarge) && !errors.Is(err, errUnreadable) {
+			return "", err
+		}
+	}
+	if err := errors.Join(errBefore, errAfter); errors.Is(err, errUnreadable) {
+		return "Not compared: it cannot be read.\n", nil
+	} else if err != nil {
+		return fmt.Sprintf("Not compared: it is over %d MB.\n", maxCompared>>20), nil
+	}
+	return text.Diff(before, after, ""), nil
+}
+
+var errUnreadable = errors.New("the work tree's file cannot be read")
+
+// content returns what a side holds. If that is a blob, it is the next in blobs.
+func (r *Repository) content(ctx context.Context, blobs *bufio.Reader, s side) ([]byte, error) {
+	name := path.Join(r.Top, s.path)
+	switch {
+	case s.mode == modeAbsent:
+		return nil, nil
+	case s.isBlob():
+		return nextBlob(blobs, s.path)
+	case s.mode == modeSubmodule:
+		return r.submoduleLine(ctx, s)
+	case s.mode == modeLink && filepath.IsLocal(s.path):
+		if target, err := os.Readlink(r.w.HostPath(name)); err == nil {
+			return []byte(target), nil
+		}
+	}
+	file, _, err := r.w.Open(name)
+	if err != nil {
+		return nil, errUnreadable
+	}
+	defer file.Close()
+	return tree.ReadFile(file, maxCompared)
+}
+
+// nextBlob reads "ID blob SIZE", the content and a line feed.
+func nextBlob(blobs *bufio.Reader, name string) ([]byte, error) {
+	header, err := blobs.ReadString('\n')
+	if err != nil {
+		return nil, err
+	}
+	_, digits, _ := strings.Cut(strings.TrimSpace(header), " blob ")
+	size, err := strconv.Atoi(digits)
+	if err != nil {
+		return nil, fault.New(fault.NotFound, "This clone lacks a version of %q, and Remit fetches nothing. Leave it out with paths, or ask the person to fetch it.", name)
+	}
+	if size > maxCompared {
+		if _, err := blobs.Discard(size + 1); err != nil {
+			return nil, err
+		}
+		return nil, tree.ErrTooLarge
+	}
+	content := make([]byte, size+1)
+	_, err = io.ReadFull(blobs, content)
+	return content[:size], err
+}
+
+// submoduleLine returns the text that stands for a submodule in a patch.
+func (r *Repository) submoduleLine(ctx context.Context, s side) ([]byte, error) {
+	if isNull(s.id) {
+		sub, err := Open(ctx, r.w, path.Join(r.Top, s.path))
+		if err != nil || sub.Top == r.Top {
+			return nil, errUnreadable
+		}
+		if s.id, err = sub.resolve(ctx, "HEAD"); err != nil {
+			return nil, errUnreadable
+		}
+	}
+	return fmt.Appendf(nil, "Subproject commit %s\n", s.id), nil
+}

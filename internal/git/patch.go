@@ -1,0 +1,106 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"remit/internal/text"
+)
+
+// writePatch writes changes in git's format.
+func (r *Repository) writePatch(ctx context.Context, out io.Writer, changes []change) error {
+	return r.compare(ctx, changes, func(c change, hunks string) error {
+		part := r.standIn(c)
+		if part == "" {
+			part = c.header(strings.HasPrefix(hunks, "@@")) + hunks
+		}
+		_, err := io.WriteString(out, part)
+		return err
+	})
+}
+
+// writeStat writes a line of counts for each change, and their sums.
+func (r *Repository) writeStat(ctx context.Context, out io.Writer, changes []change) error {
+	var files, additions, deletions int
+	err := r.compare(ctx, changes, func(c change, hunks string) error {
+		added, deleted := strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
+		additions, deletions = additions+added, deletions+deleted
+		if !c.unmerged {
+			files++
+		}
+		name := quote(c.after.path)
+		if c.before.path != c.after.path {
+			name = quote(c.before.path) + " => " + name
+		}
+		line := r.standIn(c)
+		switch {
+		case line != "":
+		case hunks == "" || strings.HasPrefix(hunks, "@@"):
+			line = fmt.Sprintf(" %s | +%d -%d\n", name, added, deleted)
+		default:
+			line = fmt.Sprintf(" %s | %s", name, hunks)
+		}
+		_, err := io.WriteString(out, line)
+		return err
+	})
+	if err == nil && files > 0 {
+		_, err = fmt.Fprintf(out, " %s changed, %s(+), %s(-)\n", text.Count(files, "file"), text.Count(additions, "insertion"), text.Count(deletions, "deletion"))
+	}
+	return err
+}
+
+// standIn returns the one line that takes a change's place, or "".
+func (r *Repository) standIn(c change) string {
+	switch {
+	case c.unmerged:
+		return "* Unmerged path " + quote(c.after.path) + "\n"
+	case !c.denied:
+		return ""
+	case r.denies(c.before):
+		return "[denied-content: " + quote(c.before.path) + "]\n"
+	}
+	return "[denied-content: " + quote(c.after.path) + "]\n"
+}
+
+// header has no index line: an id would be a hash of what masking hides.
+func (c change) header(hasHunks bool) string {
+	var h strings.Builder
+	before, after := quote("a/"+c.before.path), quote("b/"+c.after.path)
+	fmt.Fprintf(&h, "diff --git %s %s\n", before, after)
+	switch {
+	case c.before.mode == modeAbsent:
+		before = "/dev/null"
+		fmt.Fprintf(&h, "new file mode %s\n", c.after.mode)
+	case c.after.mode == modeAbsent:
+		after = "/dev/null"
+		fmt.Fprintf(&h, "deleted file mode %s\n", c.before.mode)
+	case c.before.mode != c.after.mode:
+		fmt.Fprintf(&h, "old mode %s\nnew mode %s\n", c.before.mode, c.after.mode)
+	}
+	if c.before.path != c.after.path {
+		fmt.Fprintf(&h, "rename from %s\nrename to %s\n", quote(c.before.path), quote(c.after.path))
+	}
+	if hasHunks {
+		fmt.Fprintf(&h, "--- %s\n+++ %s\n", before, after)
+	}
+	return h.String()
+}
+
+// quote keeps a name on one line, with the escapes that git reads.
+func quote(name string) string {
+	if text.Escape(name) == name && !strings.ContainsAny(name, `"\`) {
+		return name
+	}
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		if escaped := strconv.Quote(string([]byte{b})); strings.HasPrefix(escaped, `"\x`) {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteString(escaped[1 : len(escaped)-1])
+		}
+	}
+	return `"` + quoted.String() + `"`
+}

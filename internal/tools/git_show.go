@@ -1,0 +1,34 @@
+package tools
+
+import (
+	"context"
+	"io"
+
+	"remit/internal/git"
+)
+
+type gitShowArgs struct {
+	inRepository
+	Spec   string `json:"spec" required:"true" doc:"A commit, or REF:PATH"`
+	Offset int    `json:"offset" min:"0"`
+}
+
+type gitShowResult struct {
+	repository
+	Spec   string `json:"spec"`
+	Output string `json:"output"`
+	continuation
+}
+
+func gitShow() Tool {
+	return declare(Tool{
+		Name:        "git_show",
+		Description: "Show a commit's message and patch, or a file as it was in a commit. If truncated, go on from nextOffset.",
+	}, onRepository(func(ctx context.Context, call *Call, repo *git.Repository, args gitShowArgs) (gitShowResult, error) {
+		return textPage(call.limits().PageBytes, args.Offset,
+			func(out io.Writer) error { return repo.Show(ctx, out, args.Spec) },
+			func(page string, more continuation) gitShowResult {
+				return gitShowResult{repositoryOf(repo), args.Spec, page, more}
+			})
+	}))
+}

@@ -1,0 +1,55 @@
+package tools
+
+import (
+	"context"
+
+	"remit/internal/git"
+)
+
+type gitStatusResult struct {
+	repository
+	Branch     string       `json:"branch,omitempty"`
+	Detached   bool         `json:"detached"`
+	Head       string       `json:"head"`
+	Upstream   string       `json:"upstream,omitempty"`
+	Ahead      int          `json:"ahead"`
+	Behind     int          `json:"behind"`
+	Clean      bool         `json:"clean"`
+	Staged     []string     `json:"staged"`
+	Modified   []string     `json:"modified"`
+	Deleted    []string     `json:"deleted"`
+	Renamed    []git.Rename `json:"renamed"`
+	Untracked  []string     `json:"untracked"`
+	Conflicted []string     `json:"conflicted"`
+	Counts     statusCounts `json:"counts"`
+	Truncated  bool         `json:"truncated"`
+}
+
+type statusCounts struct {
+	Staged     int `json:"staged"`
+	Modified   int `json:"modified"`
+	Deleted    int `json:"deleted"`
+	Renamed    int `json:"renamed"`
+	Untracked  int `json:"untracked"`
+	Conflicted int `json:"conflicted"`
+}
+
+func gitStatus() Tool {
+	return declare(Tool{
+		Name:        "git_status",
+		Description: "Show a Git repository's branch and its staged, modified, untracked and conflicted files.",
+	}, onRepository(func(ctx context.Context, call *Call, repo *git.Repository, _ inRepository) (gitStatusResult, error) {
+		s, err := repo.Status(ctx)
+		counts := statusCounts{len(s.Staged), len(s.Modified), len(s.Deleted), len(s.Renamed), len(s.Untracked), len(s.Conflicted)}
+		longest := max(counts.Staged, counts.Modified, counts.Deleted, counts.Renamed, counts.Untracked, counts.Conflicted)
+		return fit(call.limits().PageBytes, longest, func(n int) gitStatusResult {
+			first := func(paths []string) []string { return orEmpty(leading(paths, n)) }
+			return gitStatusResult{
+				repository: repositoryOf(repo), Branch: s.Branch, Detached: s.Branch == "", Head: s.Head,
+				Upstream: s.Upstream, Ahead: s.Ahead, Behind: s.Behind, Clean: longest == 0,
+				Staged: first(s.Staged), Modified: first(s.Modified), Deleted: first(s.Deleted), Renamed: orEmpty(leading(s.Renamed, n)),
+				Untracked: first(s.Untracked), Conflicted: first(s.Conflicted), Counts: counts, Truncated: n < longest,
+			}
+		}), err
+	}))
+}
