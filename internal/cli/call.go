@@ -43,11 +43,15 @@ func (a *app) callCommand() *cobra.Command {
 // call takes a request through the same gate as a client's, with every tool on
 // offer and no deadline.
 func (a *app) call(ctx context.Context, request server.Request) (tools.Output, error) {
+	return a.callAmong(ctx, tools.All(), request)
+}
+
+func (a *app) callAmong(ctx context.Context, offered []tools.Tool, request server.Request) (tools.Output, error) {
 	logger, err := a.logger(slog.LevelError)
 	if err != nil {
 		return tools.Output{}, err
 	}
-	gate := server.NewGate(a.home, server.Options{Actor: audit.CLI, Tools: tools.All(), Toolsets: []string{"all"}, Unhurried: true, Logger: logger})
+	gate := server.NewGate(a.home, server.Options{Actor: audit.CLI, Tools: offered, Toolsets: []string{"all"}, Unhurried: true, Logger: logger})
 	return gate.Call(ctx, request)
 }
 

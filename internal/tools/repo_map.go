@@ -16,12 +16,16 @@ type repoMapArgs struct {
 }
 
 type repoMapResult struct {
+	fileMap
+	report
+}
+
+type fileMap struct {
 	Summary      volume         `json:"summary"`
 	Top          []folderVolume `json:"top"`
 	Extensions   map[string]int `json:"extensions"`
 	Languages    map[string]int `json:"languages"`
 	LargestFiles []sizedFile    `json:"largest_files"`
-	report
 }
 
 type volume struct {
@@ -54,19 +58,28 @@ func repoMap() Tool {
 		if !args.ByLanguage {
 			found.Languages = nil
 		}
-		warnings := gaps(found.TimedOut, found.Skipped)
+		warnings := mapGaps(found)
 		warnings.addIf(found.TotalFolders > len(found.Folders),
 			fmt.Sprintf("top_dirs keeps the largest %d of %d folders.", len(found.Folders), found.TotalFolders))
-		warnings.addIf(found.Untallied > 0, "There are too many extensions to count, so they leave out "+text.Count(found.Untallied, "file")+".")
 		whole := call.report(found.Scanned, warnings...)
 		longest := max(len(found.Folders), len(found.Extensions), len(found.Languages), len(found.Largest))
-		return fit(w.Limits.PageBytes, longest, func(n int) repoMapResult { return mapOf(found, n, whole) }), err
+		return fit(w.Limits.PageBytes, longest, func(n int) repoMapResult {
+			return repoMapResult{mapOf(found, n), whole.cut("top", n, len(found.Folders)).cut("extensions", n, len(found.Extensions)).
+				cut("languages", n, len(found.Languages)).cut("largest_files", n, len(found.Largest))}
+		}), err
 	})
 }
 
+// mapGaps returns the warnings about what an overview does not count.
+func mapGaps(found survey.Overview) remarks {
+	warnings := gaps(found.TimedOut, found.Skipped)
+	warnings.addIf(found.Untallied > 0, "There are too many extensions to count, so they leave out "+text.Count(found.Untallied, "file")+".")
+	return warnings
+}
+
 // mapOf returns an overview with up to n items in each list.
-func mapOf(found survey.Overview, n int, whole report) repoMapResult {
-	return repoMapResult{
+func mapOf(found survey.Overview, n int) fileMap {
+	return fileMap{
 		Summary: volume{found.Total.Files, found.Total.Bytes},
 		Top: each(leading(found.Folders, n), func(folder survey.Folder) folderVolume {
 			return folderVolume{folder.Path, volume{folder.Files, folder.Bytes}}
@@ -74,8 +87,6 @@ func mapOf(found survey.Overview, n int, whole report) repoMapResult {
 		Extensions:   countsOf(leading(found.Extensions, n)),
 		Languages:    countsOf(leading(found.Languages, n)),
 		LargestFiles: each(leading(found.Largest, n), func(file survey.File) sizedFile { return sizedFile{file.Path, file.Size} }),
-		report: whole.cut("top", n, len(found.Folders)).cut("extensions", n, len(found.Extensions)).
-			cut("languages", n, len(found.Languages)).cut("largest_files", n, len(found.Largest)),
 	}
 }
 
