@@ -22,7 +22,7 @@ var derivations = map[string]func(values map[string]string) error{
 	"readme_license": deriveOwner,
 }
 
-func deriveOwner(values map[string]string) error {
+func deriveOwner(values map[string]string) error { //nolint:unparam // every derivation has this signature
 	values["owner"] = cmp.Or(values["owner"], "The "+values["project_name"]+" authors")
 	return nil
 }
