@@ -28,6 +28,8 @@ linters:
           msg: only package approve records an approval
         - pattern: '^workspace\.Workspace\.Writer$'
           msg: only package change writes to a workspace
+        - pattern: '^workspace\.Workspace\.HostPath$'
+          msg: only packages git and task start programs
         - pattern: '^(fmt\.Print.*|os\.Stdout)$'
           msg: standard output may be the MCP connection
     # Imports point down the list in docs/architecture.md. Each layer names the
@@ -58,7 +60,8 @@ linters:
         domain:
           files: ["**/internal/approve/**", "**/internal/change/**", "**/internal/search/**",
                   "**/internal/duplicates/**", "**/internal/organize/**", "**/internal/survey/**",
-                  "**/internal/extract/**", "!$test"]
+                  "**/internal/extract/**", "**/internal/git/**", "**/internal/task/**", "**/internal/mlflow/**",
+                  "**/internal/scaffold/**", "**/internal/snapshot/**", "!$test"]
           list-mode: lax
           allow:
             - remit/internal/anthropic
@@ -67,12 +70,14 @@ linters:
             - remit/internal/document
             - remit/internal/extract
             - remit/internal/fault
+            - remit/internal/git
             - remit/internal/glob
             - remit/internal/match
             - remit/internal/organize
             - remit/internal/plan
             - remit/internal/policy
             - remit/internal/store
+            - remit/internal/survey
             - remit/internal/text
             - remit/internal/tree
             - remit/internal/workspace
@@ -106,6 +111,7 @@ linters:
     rules:
       - {path: ^internal/approve/, linters: [forbidigo], text: InsertApproval}
       - {path: ^internal/change/, linters: [forbidigo], text: Writer}
+      - {path: ^internal/(git|task)/, linters: [forbidigo], text: HostPath}
       - {path: ^cmd/, linters: [forbidigo], text: os.Stdout}
       - {path: ^bench/, linters: [forbidigo]}
       - {path: _test\.go$, linters: [forcetypeassert]}

@@ -34,6 +34,7 @@ func main() {
 		{"search", searching},
 		{"duplicates", duplicates},
 		{"documents", documents},
+		{"git", repositories},
 		{"server", serving},
 		{"moves", moving},
 		{"memory", memory},
@@ -60,8 +61,14 @@ func must[T any](value T, err error) T {
 // things it found, which must be the same on both sides of a comparison.
 type trial func() (time.Duration, int)
 
-// compare runs two trials in turn, after one unmeasured round that warms caches.
+// compare reports the ratio of two trials' times against a target.
 func compare(name string, ours trial, peer string, theirs trial, target float64) {
+	a, b := medians(name, ours, peer, theirs)
+	fmt.Printf("| %s | %s | %s, %s | %.2f | %g | %s |\n", name, millis(a), peer, millis(b), a/b, target, verdict(a/b <= target))
+}
+
+// medians runs two trials in turn, after one unmeasured round that warms caches.
+func medians(name string, ours trial, peer string, theirs trial) (float64, float64) {
 	var mine, other []time.Duration
 	for range *runs + 1 {
 		took, found := ours()
@@ -71,8 +78,7 @@ func compare(name string, ours trial, peer string, theirs trial, target float64)
 		}
 		mine, other = append(mine, took), append(other, peerTook)
 	}
-	a, b := median(mine[1:]), median(other[1:])
-	fmt.Printf("| %s | %s | %s, %s | %.2f | %g | %s |\n", name, millis(a), peer, millis(b), a/b, target, verdict(a/b <= target))
+	return median(mine[1:]), median(other[1:])
 }
 
 // median is in milliseconds.

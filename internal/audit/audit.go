@@ -85,6 +85,11 @@ func (l Log) Begin(actor Actor, tool string) Entry {
 	return Entry{CorrelationID: hex.EncodeToString(id[:]), Actor: actor, Tool: tool, Began: l.Now()}
 }
 
+// Start puts on disk that an action is about to begin, which it must not if this fails.
+func (l Log) Start(e Entry) error {
+	return l.Store.Update(store.Durable, func(tx store.Tx) error { return l.Append(tx, e, Started, "") })
+}
+
 // Close writes the closing row of an action that returned result. It returns
 // result, unless the row cannot be written: then the action must not succeed.
 func (l Log) Close(e Entry, result error) error {

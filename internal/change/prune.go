@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"remit/internal/audit"
 	"remit/internal/fault"
 	"remit/internal/store"
 )
@@ -32,7 +31,7 @@ func (e *Engine) Prunable(origins []string, cutoff time.Time) ([]store.Proposal,
 
 // Prune destroys the undo data of proposals that are still Prunable.
 func (c Caller) Prune(ctx context.Context, old []store.Proposal, cutoff time.Time, destroy func(origin string) error) error {
-	if err := c.Store.Update(store.Durable, func(tx store.Tx) error { return c.Append(tx, *c.Entry, audit.Started, "") }); err != nil {
+	if err := c.Log.Start(*c.Entry); err != nil {
 		return err
 	}
 	for _, p := range old {

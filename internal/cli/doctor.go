@@ -24,9 +24,15 @@ type checkup struct {
 }
 
 type check struct {
-	Name   string `json:"name"`
-	OK     bool   `json:"ok"`
-	Detail string `json:"detail"`
+	Name    string `json:"name"`
+	OK      bool   `json:"ok"`
+	Detail  string `json:"detail"`
+	Warning bool   `json:"warning,omitempty"`
+}
+
+// warn records something that deserves a look, and fails nothing.
+func (c *checkup) warn(name, detail string) {
+	c.Checks = append(c.Checks, check{Name: name, OK: true, Detail: "Warning: " + detail, Warning: true})
 }
 
 // add records a check, and reports whether it passed.
@@ -34,7 +40,7 @@ func (c *checkup) add(name, detail string, err error) bool {
 	if err != nil {
 		c.OK, detail = false, fault.From(err).Message
 	}
-	c.Checks = append(c.Checks, check{name, err == nil, detail})
+	c.Checks = append(c.Checks, check{Name: name, OK: err == nil, Detail: detail})
 	return err == nil
 }
 
@@ -61,6 +67,8 @@ func (a *app) printCheckup(found checkup) {
 		mark := "ok  "
 		if !c.OK {
 			mark = "FAIL"
+		} else if c.Warning {
+			mark = "warn"
 		}
 		a.printf("%s  %s:", mark, text.Escape(c.Name))
 		for i, line := range strings.Split(c.Detail, "\n") {
@@ -122,5 +130,6 @@ func (a *app) examinePolicy(found *checkup) {
 			err = fault.New(fault.From(err).Code, "%s: %s", declared.Path, fault.From(err).Message)
 		}
 		found.add("workspace "+declared.ID, fmt.Sprintf("%s (writes: %s)", declared.Path, declared.Writes), err)
+		examineTasks(found, set, declared)
 	}
 }

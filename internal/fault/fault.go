@@ -28,6 +28,7 @@ const (
 	Encrypted              Code = "encrypted"
 	LimitExceeded          Code = "limit_exceeded"
 	Timeout                Code = "timeout"
+	TaskDenied             Code = "task_denied"
 	MutationsDisabled      Code = "mutations_disabled"
 	ApprovalRequired       Code = "approval_required"
 	ApprovalInvalid        Code = "approval_invalid"

@@ -16,17 +16,19 @@ import (
 	"remit/internal/local"
 	"remit/internal/organize"
 	"remit/internal/policy"
+	"remit/internal/scaffold"
 	"remit/internal/store"
 	"remit/internal/workspace"
 )
 
 // A Home is an open home. It is safe for concurrent use.
 type Home struct {
-	Dir    string
-	Config *policy.File
-	Log    audit.Log
-	Engine *change.Engine
-	Keep   local.Keep
+	Dir       string
+	Config    *policy.File
+	Log       audit.Log
+	Engine    *change.Engine
+	Keep      local.Keep
+	Templates scaffold.Library
 
 	// These remember work between calls, so that a repeat carries on.
 	Duplicates duplicates.Finder
@@ -45,6 +47,7 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 	}
 	log := audit.Log{Store: state, Now: now}
 	h := &Home{Dir: dir, Config: policy.NewFile(dir), Log: log, Keep: local.Keep(filepath.Join(dir, "kept")),
+		Templates: scaffold.Library{Dir: filepath.Join(dir, "templates")},
 		Documents: extract.NewService(filepath.Join(dir, "cache")),
 		Engine:    &change.Engine{Log: log, Locks: filepath.Join(dir, "locks")}}
 	h.Organizer.Documents = h.Documents

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -114,7 +115,7 @@ func (g *Gate) admit(ctx context.Context, entry audit.Entry, request Request) en
 	}
 	set.Tool = tool.Name
 	limits := set.Policy.Limits
-	if !g.Unhurried {
+	if !g.Unhurried && tool.Effect != tools.Executes {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, limits.CallTimeout)
 		defer cancel()
@@ -166,7 +167,8 @@ func (g *Gate) await(ctx context.Context, entry audit.Entry, handle func() endin
 func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entry audit.Entry, request Request) (end ending) {
 	end.entry = entry
 	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command,
-		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer, Documents: g.home.Documents.Under(set.Policy.Limits), Progress: request.Progress}
+		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer, Documents: g.home.Documents.Under(set.Policy.Limits), Progress: request.Progress,
+		Templates: g.home.Templates}
 	defer call.Close()
 	defer func() {
 		if panicked := recover(); panicked != nil {
@@ -193,16 +195,39 @@ func (g *Gate) lists(set workspace.Set, tool tools.Tool) bool {
 	}
 	served := *set.Policy
 	served.Workspaces = set.Served
-	if g.Toolsets != nil {
-		served.Toolsets = g.Toolsets
+	return served.Lists(g.toolsets(set), tool.Name)
+}
+
+// hasGitWork reports whether the Git tools are worth a place in the list. They
+// can be called either way, since a repository may appear at any time.
+func (g *Gate) hasGitWork(set workspace.Set) bool {
+	if slices.Contains(g.toolsets(set), "git") {
+		return true
 	}
-	return served.Lists(served.Toolsets, tool.Name)
+	return slices.ContainsFunc(set.Served, func(declared policy.Workspace) bool {
+		w, err := set.Open(declared.ID, false)
+		if err != nil {
+			return false
+		}
+		defer w.Close()
+		return w.HasRepository()
+	})
+}
+
+func (g *Gate) toolsets(set workspace.Set) []string {
+	if g.Toolsets != nil || set.Policy == nil {
+		return g.Toolsets
+	}
+	return set.Policy.Toolsets
 }
 
 func unlisted(set workspace.Set, tool tools.Tool) error {
 	toolset := policy.ToolsetOf(tool.Name)
-	if _, err := set.Find("", toolset == "changes" || tool.Effect != tools.Reads); fault.Is(err, fault.MutationsDisabled) || fault.Is(err, fault.UnknownWorkspace) {
+	if _, err := set.Find("", toolset == "changes" || tool.Effect == tools.Applies); fault.Is(err, fault.MutationsDisabled) || fault.Is(err, fault.UnknownWorkspace) {
 		return err
+	}
+	if tool.Effect == tools.Executes && !slices.ContainsFunc(set.Served, func(w policy.Workspace) bool { return len(w.Tasks) > 0 }) {
+		return fault.New(fault.TaskDenied, "No task is enabled. The operator can declare one under `tasks`, and list it in a workspace.")
 	}
 	return fault.New(fault.ToolNotAllowed, "%s is not offered here. The operator can add %q to `toolsets`.", tool.Name, toolset)
 }

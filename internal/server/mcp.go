@@ -30,8 +30,9 @@ type Server struct {
 	mcp        *mcp.Server
 	maxRequest atomic.Int64
 
-	listing sync.Mutex
-	listed  map[string]bool // nil until the first refresh
+	listing   sync.Mutex
+	listed    map[string]bool // nil until the first refresh
+	listedFor *policy.Policy
 }
 
 // New returns a server for gate.
@@ -43,7 +44,7 @@ func New(gate *Gate, version string) *Server {
 	})
 	s.mcp.AddReceivingMiddleware(s.intercept)
 	s.maxRequest.Store(int64(policy.DefaultLimits().MaxRequestBytes))
-	s.refresh()
+	s.refresh(true)
 	return s
 }
 
@@ -54,7 +55,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	defer watching.Wait()
 	defer stop()
 	watching.Go(func() {
-		for ticks := time.Tick(watchEvery); ; s.refresh() {
+		for ticks := time.Tick(watchEvery); ; s.refresh(false) {
 			select {
 			case <-ticks:
 			case <-ctx.Done():
@@ -73,7 +74,7 @@ func (s *Server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
-			s.refresh()
+			s.refresh(true)
 		case *mcp.CallToolRequest:
 			return s.call(ctx, request)
 		}
@@ -113,20 +114,22 @@ func progressOf(ctx context.Context, request *mcp.CallToolRequest) func(int, str
 }
 
 // refresh makes the tool list follow the policy. The SDK tells the client of any
-// difference. A policy that is invalid or not yet trusted changes no list.
-func (s *Server) refresh() {
+// difference. A policy that is invalid or not yet trusted changes no list. The
+// folders are looked at only when the policy is new, or if the client asked.
+func (s *Server) refresh(asked bool) {
 	s.listing.Lock()
 	defer s.listing.Unlock()
 	set, err := s.gate.workspaces()
-	if err != nil && s.listed != nil {
+	if s.listed != nil && (err != nil || !asked && set.Policy == s.listedFor) {
 		return
 	}
 	if err == nil {
 		s.maxRequest.Store(int64(set.Policy.Limits.MaxRequestBytes))
+		s.listedFor = set.Policy
 	}
-	listed := map[string]bool{}
+	listed, gitWork := map[string]bool{}, s.gate.hasGitWork(set)
 	for _, tool := range s.gate.Tools {
-		switch listed[tool.Name] = s.gate.lists(set, tool); {
+		switch listed[tool.Name] = s.gate.lists(set, tool) && (gitWork || policy.ToolsetOf(tool.Name) != "git"); {
 		case listed[tool.Name] && !s.listed[tool.Name]:
 			s.mcp.AddTool(Describe(tool), nil) // intercept is the handler
 		case !listed[tool.Name] && s.listed[tool.Name]:
@@ -138,9 +141,10 @@ func (s *Server) refresh() {
 
 // Describe returns a tool as clients see it.
 func Describe(tool tools.Tool) *mcp.Tool {
-	hints := &mcp.ToolAnnotations{ReadOnlyHint: tool.Effect == tools.Reads, IdempotentHint: tool.Effect != tools.Proposes, OpenWorldHint: new(false)}
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: tool.Effect == tools.Reads, IdempotentHint: tool.Effect == tools.Reads,
+		OpenWorldHint: new(tool.Effect == tools.Reports || tool.Effect == tools.Executes)}
 	if !hints.ReadOnlyHint {
-		hints.DestructiveHint = new(tool.Effect == tools.Applies)
+		hints.DestructiveHint = new(tool.Effect == tools.Applies || tool.Effect == tools.Executes)
 	}
 	return &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema, Annotations: hints}
 }

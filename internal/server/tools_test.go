@@ -69,6 +69,7 @@ func portable(t *testing.T, name string, encoded json.RawMessage) {
 		Enum, Required    []string
 		Default, Items    json.RawMessage
 		Properties        map[string]json.RawMessage
+		Values            json.RawMessage `json:"additionalProperties"`
 	}
 	decoder := json.NewDecoder(strings.NewReader(string(encoded)))
 	decoder.DisallowUnknownFields()
@@ -77,6 +78,9 @@ func portable(t *testing.T, name string, encoded json.RawMessage) {
 	}
 	if s.Type == "array" {
 		portable(t, name+"[]", s.Items)
+	}
+	if s.Values != nil {
+		portable(t, name+".*", s.Values)
 	}
 	for key, property := range s.Properties {
 		portable(t, name+"."+key, property)
@@ -93,7 +97,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 	page.WriteString("# Tools\n\nGenerated from the declarations by `go test ./internal/server -update`. " +
 		"[Working with the tools](using-tools.md) has the results, errors and conventions.\n")
 	for _, tool := range tools.All() {
-		effect := map[tools.Effect]string{tools.Reads: "Only reads", tools.Proposes: "Stores a plan", tools.Applies: "Changes files"}[tool.Effect]
+		effect := map[tools.Effect]string{tools.Reads: "Only reads", tools.Proposes: "Stores a plan", tools.Applies: "Changes files",
+			tools.Reports: "Changes no file", tools.Executes: "Runs a program"}[tool.Effect]
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\nToolset `%s`. %s.\n", tool.Name, strings.ReplaceAll(tool.Description, "*", `\*`), policy.ToolsetOf(tool.Name), effect)
 		if len(tool.Schema.Order) > 0 {
 			page.WriteString("\n| Argument | Type | Notes |\n|---|---|---|\n")

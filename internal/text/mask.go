@@ -21,6 +21,9 @@ func Mask(b []byte) bool {
 	return m.found
 }
 
+// Masked is Mask for a stream of any bytes, in bounded memory.
+func Masked(r io.Reader) io.Reader { return newMaskReader(r) }
+
 // masker divides a text into spans that are all secret or all plain.
 type masker struct {
 	open  bool // inside a key whose end has not come into view

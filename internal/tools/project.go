@@ -50,14 +50,16 @@ type report struct {
 }
 
 type metrics struct {
-	ElapsedMS int64 `json:"elapsed_ms"`
-	Walked    int   `json:"fs_walk_count,omitempty"`
+	ElapsedMS  int64 `json:"elapsed_ms"`
+	GitMS      int64 `json:"git_cmd_ms,omitempty"`
+	Serialized int   `json:"bytes_serialized,omitempty"`
+	Walked     int   `json:"fs_walk_count,omitempty"`
 }
 
 // report sums up the call so far. Make it before fitting a page, so that the
 // reply's size does not move with the clock.
 func (c *Call) report(walked int, warnings ...string) report {
-	return report{append([]string{}, warnings...), metrics{time.Since(c.Entry.Began).Milliseconds(), walked}}
+	return report{append([]string{}, warnings...), metrics{ElapsedMS: time.Since(c.Entry.Began).Milliseconds(), Walked: walked}}
 }
 
 // cut returns r with a warning if the page has room for only part of a list.

@@ -17,6 +17,7 @@ import (
 	"remit/internal/extract"
 	"remit/internal/organize"
 	"remit/internal/policy"
+	"remit/internal/scaffold"
 	"remit/internal/schema"
 	"remit/internal/workspace"
 )
@@ -27,8 +28,9 @@ var All = sync.OnceValue(func() []Tool {
 		workspaceRoots(), fsList(), fsStat(), fsRead(), fsReadMany(), fsSearchFiles(), fsSearchContent(),
 		fsImage(), repoMap(), openRecent(), findDuplicates(),
 		proposeOperations(), proposeOrganization(), proposeUndo(), getProposal(), applyProposal(),
+		gitStatus(), gitDiff(), gitLog(), gitShow(), gitBranches(), taskList(), taskRun(),
 		fsInspect(), fsContactSheet(), fsArchiveList(), fsArchiveEntry(), fsPDFInfo(), fsPDFPage(), fsPDFText(), fsOfficeText(),
-		searchText(), classifyDocuments(),
+		searchText(), gitGraph(), snapshotTool(), scaffoldTool(), classifyDocuments(),
 	}
 })
 
@@ -48,6 +50,8 @@ const (
 	Reads    Effect = iota
 	Proposes        // stores a plan, and changes no workspace
 	Applies         // changes a workspace
+	Reports         // changes no workspace, and may send what it read to a server that the operator named
+	Executes        // runs a program, which keeps its own time-out in place of the call's
 )
 
 // A Tool is one thing that an assistant can call.
@@ -90,6 +94,7 @@ type Call struct {
 	Entry      *audit.Entry
 	Duplicates *duplicates.Finder
 	Organizer  *organize.Organizer
+	Templates  scaffold.Library
 	Documents  extract.Reader
 	// Progress tells a client that asked how many things are done.
 	Progress func(done int, what string)

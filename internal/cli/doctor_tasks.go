@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"fmt"
+
+	"remit/internal/fault"
+	"remit/internal/policy"
+	"remit/internal/task"
+	"remit/internal/workspace"
+)
+
+// examineTasks warns of a workspace's tasks that cannot run, and of any that
+// would run what the assistant wrote unseen.
+func examineTasks(found *checkup, set workspace.Set, declared policy.Workspace) {
+	if len(declared.Tasks) == 0 {
+		return
+	}
+	w, err := set.Open(declared.ID, false)
+	if err != nil {
+		return // the workspace's own check says why
+	}
+	defer w.Close()
+	for _, id := range declared.Tasks {
+		name := fmt.Sprintf("task %s in %s", id, declared.ID)
+		if _, err := task.Prepare(set, w, id); err != nil {
+			found.warn(name, fault.From(err).Message)
+		} else if set.Policy.Tasks[id].Sandbox == nil {
+			found.add(name, "runs as you, with no sandbox", nil)
+		} else {
+			found.add(name, "runs in a sandbox", nil)
+		}
+	}
+	for _, other := range set.Served {
+		if other.Writes == policy.WritesAuto && task.Overlap(other.Path, declared.Path) {
+			found.warn("tasks in "+declared.ID, fmt.Sprintf("Workspace %q has `writes: auto` beside a task, which is code execution: "+
+				"the assistant can write code and run it with nobody's approval. Set `writes: review` unless you mean that.", other.ID))
+		}
+	}
+}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/task"
+)
+
+// taskCommand is how Remit starts itself to run a task. It opens no home.
+func (a *app) taskCommand() *cobra.Command {
+	var confined bool
+	command := &cobra.Command{
+		Use: task.Command, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			// The task is handed the descriptors themselves.
+			stdout, _ := a.stdout.(*os.File)
+			stderr, _ := a.stderr.(*os.File)
+			return task.Launch(a.stdin, stdout, stderr, confined)
+		},
+	}
+	command.Flags().BoolVar(&confined, "confined", false, "enter the sandbox and become the task")
+	return command
+}
