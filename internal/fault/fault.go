@@ -37,6 +37,10 @@ const (
 	PlanStale              Code = "plan_stale"
 	ProposalNotFound       Code = "proposal_not_found"
 	ProposalNotPending     Code = "proposal_not_pending"
+	NotGranted             Code = "not_granted"
+	AuthRequired           Code = "auth_required"
+	GoogleAPIError         Code = "google_api_error"
+	GoogleApprovalRequired Code = "google_approval_required"
 	AIResponseError        Code = "ai_response_error"
 	Internal               Code = "internal_error"
 )
@@ -46,7 +50,7 @@ const (
 // exit status.
 func (c Code) Refusal() bool {
 	switch c {
-	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Encrypted, Timeout, AIResponseError, Internal:
+	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Encrypted, Timeout, AuthRequired, GoogleAPIError, AIResponseError, Internal:
 		return false
 	default:
 		return true

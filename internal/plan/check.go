@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -21,7 +22,7 @@ type checker struct {
 }
 
 func newChecker(ctx context.Context, rules Tree) *checker {
-	return &checker{ctx: ctx, rules: rules, sim: newSim(rules.Live()), room: rules.Room(), vacated: map[string]*node{}}
+	return &checker{ctx: ctx, rules: rules, sim: newSim(rules), room: rules.Room(), vacated: map[string]*node{}}
 }
 
 // check judges a step against the simulated tree, which it leaves as it is. It
@@ -33,6 +34,11 @@ func (c *checker) check(step Step) (Step, int, error) {
 	}
 	if err := c.permit(&step); err != nil {
 		return step, 0, err
+	}
+	if c.rules.OnDrive() {
+		if err := c.checkOnDrive(step); err != nil {
+			return step, 0, err
+		}
 	}
 	var item *node
 	var missing int
@@ -54,6 +60,9 @@ func (c *checker) check(step Step) (Step, int, error) {
 	}
 	if item != nil {
 		err = c.observe(&step, item)
+	}
+	if err == nil && item != nil && c.rules.OnDrive() {
+		err = c.bind(&step, item)
 	}
 	return step, missing, err
 }
@@ -135,6 +144,9 @@ func (c *checker) destination(step Step, item *node) (int, error) {
 		}
 	}
 	place, err := c.place(target)
+	if _, folderErr := c.sim.folder(tree.Parent(target)); errors.Is(err, tree.ErrAmbiguous) && folderErr == nil {
+		place, err = tree.Place{Path: target}, nil // taken, and more than once
+	}
 	if err != nil {
 		return 0, err
 	}

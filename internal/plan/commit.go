@@ -10,7 +10,8 @@ import (
 
 // kept returns the node that bringing back a slot would make.
 func (c *checker) kept(slot string) (*node, error) {
-	n := &node{made: true, src: c.rules.Kept(), at: slot}
+	drive := c.sim.root.drive // where an item that comes back has the id that it had
+	n := &node{made: drive == nil, drive: drive, src: c.rules.Kept(), at: slot}
 	_, err := n.stat()
 	if errors.Is(err, fs.ErrNotExist) {
 		err = refuse(UnknownFile, "The kept copy is gone: it was pruned, or has been brought back already.")
@@ -26,7 +27,7 @@ func (c *checker) commit(step Step) error {
 	}
 	switch step.Op {
 	case CreateFolder:
-		item = &node{info: tree.Info{Kind: tree.Folder}, known: true, made: true, children: map[string]*node{}}
+		item = &node{info: tree.Info{Kind: tree.Folder}, known: true, made: true, drive: c.sim.root.drive, children: map[string]*node{}}
 	case Move, Rename:
 		if item.info.Kind == tree.Folder {
 			c.vacated[step.Path] = item

@@ -23,10 +23,11 @@ type drafter struct {
 	limits  Limits
 	slots   string // starts the name of each slot that the plan may use
 	carried int
+	refs    map[string]*node // the folders that operations have named
 }
 
 func newDrafter(ctx context.Context, rules Tree, limits Limits, slots string) *drafter {
-	return &drafter{checker: newChecker(ctx, rules), limits: limits, slots: slots}
+	return &drafter{checker: newChecker(ctx, rules), limits: limits, slots: slots, refs: map[string]*node{}}
 }
 
 // add appends step after the folders that it needs, or nothing at all.
@@ -73,6 +74,9 @@ func (d *drafter) append(step Step) error {
 	step.Number = len(d.Steps) + 1
 	if step.Undoes <= 0 && step.Op != Move && step.Op != Rename {
 		step.Keep = d.slots + strconv.Itoa(step.Number)
+	}
+	if step.Removes() && d.rules.OnDrive() {
+		step.Keep = step.Drive.Item // Remit's trash holds it under its id
 	}
 	if err := d.commit(step); err != nil {
 		return err

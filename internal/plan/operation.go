@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ type Operation struct {
 	NewText        *string `json:"new_text"`
 	All            bool    `json:"all"`
 	Encoding       string  `json:"encoding"`
+	ByID
 
 	// Malformed is why the operation could not be decoded. It is rejected like
 	// any other, so that one bad operation does not cost the rest.
@@ -39,8 +41,10 @@ type Operation struct {
 // SetMalformed records why the operation could not be decoded.
 func (o *Operation) SetMalformed(why string) { o.Malformed = why }
 
-// fields gives, for each operation, the fields that it needs and those that it may have.
-var fields = map[Op]struct{ needed, optional []string }{
+// A shape is the fields that an operation needs, and those that it may have.
+type shape struct{ needed, optional []string }
+
+var fields = map[Op]shape{
 	CreateFolder: {[]string{"path"}, nil},
 	Move:         {[]string{"path", "to"}, nil},
 	Rename:       {[]string{"path", "new_name"}, nil},
@@ -51,6 +55,14 @@ var fields = map[Op]struct{ needed, optional []string }{
 	Trash:        {[]string{"path"}, nil},
 }
 
+// fieldsByID is the same for an operation that names its item by id.
+var fieldsByID = map[Op]shape{
+	CreateFolder: {[]string{"name"}, []string{"ref", "parent_id"}},
+	Move:         {[]string{"file_id", "new_parent_id"}, []string{"expected_old_parent_id"}},
+	Rename:       {[]string{"file_id", "new_name"}, nil},
+	Trash:        {[]string{"file_id"}, nil},
+}
+
 // given lists the fields that say something. A blank path names the root.
 func (o Operation) given() []string {
 	var names []string
@@ -59,7 +71,7 @@ func (o Operation) given() []string {
 			names = append(names, name)
 		}
 	}
-	note("path", true)
+	note("path", o.Path != "" || o.ByID == ByID{})
 	note("to", o.To != "")
 	note("new_name", o.NewName != nil && (*o.NewName != "" || o.Op == Rename))
 	note("glob", o.Glob != "")
@@ -72,11 +84,20 @@ func (o Operation) given() []string {
 	note("new_text", o.NewText != nil && (*o.NewText != "" || o.Op == Edit))
 	note("all", o.All)
 	note("encoding", o.Encoding != "")
+	note("file_id", o.FileID != "")
+	note("new_parent_id", o.NewParentID != "")
+	note("expected_old_parent_id", o.ExpectedOldParentID != "")
+	note("ref", o.Ref != "")
+	note("name", o.Name != nil)
+	note("parent_id", o.ParentID != "")
 	return names
 }
 
 func (o Operation) wellFormed() error {
 	shape, known := fields[o.Op]
+	if byID, ok := fieldsByID[o.Op]; ok && o.ByID != (ByID{}) && o.Path == "" {
+		shape = byID
+	}
 	if o.Malformed != "" {
 		return refuse(InvalidOperation, "%s", o.Malformed)
 	}
@@ -98,11 +119,9 @@ func (o Operation) wellFormed() error {
 }
 
 func (o Operation) summary() string {
-	line := strings.Join(slices.DeleteFunc([]string{string(o.Op), o.Path, o.Glob}, func(s string) bool { return s == "" }), " ")
-	if o.To != "" {
-		line += " → " + o.To
-	} else if o.NewName != nil {
-		line += " → " + *o.NewName
+	line := strings.Join(slices.DeleteFunc([]string{string(o.Op), o.Path, o.Glob, o.FileID, o.Ref}, func(s string) bool { return s == "" }), " ")
+	if to := cmp.Or(o.To, o.NewParentID, *cmp.Or(o.NewName, o.Name, new(""))); to != "" {
+		line += " → " + to
 	}
 	return text.Escape(fmt.Sprintf("%.*s", maxSummary, line))
 }
@@ -123,6 +142,9 @@ func (d *drafter) expand(index int, op Operation) error {
 	if err := op.wellFormed(); err != nil {
 		return err
 	}
+	if op.ByID != (ByID{}) {
+		return d.expandByID(index, op)
+	}
 	// What acts on content goes through a link; what acts on a name takes the link itself.
 	follow := tree.Follow(op.Op == Copy || op.Op == Write || op.Op == Edit || op.Op == MoveMatching)
 	place, err := d.resolve(op.Path, follow)
@@ -141,7 +163,9 @@ func (d *drafter) expand(index int, op Operation) error {
 		if tree.Spelling(name) != tree.Spelling(tree.Name(place.Asked)) {
 			name = tree.Name(place.Asked) // the copy of a link's target takes the link's name
 		}
-		err = d.aim(&step, name, op.To)
+		if err = d.aim(&step, name, op.To); err == nil && op.Op == Copy && d.rules.OnDrive() && place.Info.Kind == tree.Folder {
+			return d.copyFolder(step)
+		}
 	case Rename:
 		step.To, err = tree.Join(tree.Parent(step.Path), *op.NewName), d.checkName(*op.NewName)
 	case Write:
@@ -158,6 +182,10 @@ func (d *drafter) expand(index int, op Operation) error {
 
 // resolve follows a caller's path through the tree as it would be by now.
 func (d *drafter) resolve(path string, follow tree.Follow) (tree.Place, error) {
+	path, err := d.locate(path)
+	if err != nil {
+		return tree.Place{}, err
+	}
 	place, err := tree.Resolve(d.sim, d.rules, path, follow)
 	if err == nil && place.Dangling {
 		err = refuse(UnknownFile, "%q leads through a link whose target does not exist. Use a real path.", place.Asked)
@@ -168,12 +196,15 @@ func (d *drafter) resolve(path string, follow tree.Follow) (tree.Place, error) {
 // aim sets where a step takes the item called name. A "to" that ends in "/" is
 // a folder to put it in.
 func (d *drafter) aim(step *Step, name, to string) error {
-	asked, err := d.rules.Locate(to)
+	asked, err := d.locate(to)
 	if err != nil {
 		return err
 	}
 	folder := asked
-	if asked != tree.Root && !strings.HasSuffix(filepath.ToSlash(to), "/") {
+	if d.rules.OnDrive() {
+		name = tree.Unlabel(name) // no step gives an item a namesake
+	}
+	if asked != tree.Root && !strings.HasSuffix(filepath.ToSlash(to), "/") && !d.isID(to) {
 		folder, name = tree.Split(asked)
 	}
 	place, err := d.resolve(folder, tree.FollowLink)

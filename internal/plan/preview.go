@@ -111,8 +111,11 @@ func (p Preview) step(w io.Writer, step Step, width int) {
 	}
 	fmt.Fprintf(w, "  %s  %s\n", p.paint(faint, fmt.Sprintf("%*d", width, step.Number)), line)
 	indent := strings.Repeat(" ", width+6)
-	if step.Hold != "" {
+	if step.Hold != "" && step.Hold != notUndoable {
 		fmt.Fprintf(w, "%s%s\n", indent, p.paint(yellow, "! Needs a person: "+text.Escape(step.Hold)+"."))
+	}
+	if step.Final != "" {
+		fmt.Fprintf(w, "%s%s\n", indent, p.paint(red, "! Cannot be undone: "+text.Escape(step.Final)+"."))
 	}
 	diff := step.Diff
 	if step.Op == Write && step.Creates() {
@@ -149,7 +152,7 @@ func (p Preview) totals(w io.Writer) {
 	}
 	var kept int64
 	for _, step := range p.Steps {
-		if step.Removes() || step.Replaces() {
+		if (step.Removes() || step.Replaces()) && step.Drive.Item == "" {
 			kept += step.Contents.Bytes
 		}
 	}

@@ -16,19 +16,23 @@ type Reason string
 
 // The reasons. Each is part of Remit's interface: add, but never rename.
 const (
-	UnknownFile       Reason = "unknown_file"
-	OutsideWorkspace  Reason = "outside_workspace"
-	AccessDenied      Reason = "access_denied"
-	InvalidName       Reason = "invalid_name"
-	InvalidOperation  Reason = "invalid_operation"
-	NotAFolder        Reason = "not_a_folder"
-	Cycle             Reason = "cycle"
-	RootImmutable     Reason = "root_immutable"
-	DestinationExists Reason = "destination_exists"
-	NoMatch           Reason = "no_match"
-	AmbiguousMatch    Reason = "ambiguous_match"
-	OpNotAllowed      Reason = "op_not_allowed"
-	Changed           Reason = "changed"
+	UnknownFile        Reason = "unknown_file"
+	NotGranted         Reason = "not_granted"
+	UnverifiableParent Reason = "unverifiable_parent"
+	UnknownRef         Reason = "unknown_ref"
+	DuplicateRef       Reason = "duplicate_ref"
+	OutsideWorkspace   Reason = "outside_workspace"
+	AccessDenied       Reason = "access_denied"
+	InvalidName        Reason = "invalid_name"
+	InvalidOperation   Reason = "invalid_operation"
+	NotAFolder         Reason = "not_a_folder"
+	Cycle              Reason = "cycle"
+	RootImmutable      Reason = "root_immutable"
+	DestinationExists  Reason = "destination_exists"
+	NoMatch            Reason = "no_match"
+	AmbiguousMatch     Reason = "ambiguous_match"
+	OpNotAllowed       Reason = "op_not_allowed"
+	Changed            Reason = "changed"
 )
 
 // A Rejection reports something left out of a plan. Index is the caller's
@@ -71,6 +75,8 @@ func rejection(index int, summary string, err error) (Rejection, error) {
 
 var reasonOf = map[fault.Code]Reason{
 	fault.OutsideWorkspace:  OutsideWorkspace,
+	fault.NotGranted:        NotGranted,
+	fault.NotFound:          UnknownFile,
 	fault.AccessDenied:      AccessDenied,
 	fault.ToolNotAllowed:    OpNotAllowed,
 	fault.MutationsDisabled: OpNotAllowed,
@@ -79,6 +85,9 @@ var reasonOf = map[fault.Code]Reason{
 
 func refusalFor(err error) *refusal {
 	if coded, ok := errors.AsType[*fault.Error](err); ok {
+		if errors.Is(err, tree.ErrAmbiguous) {
+			return &refusal{AmbiguousMatch, coded.Message}
+		}
 		if reason, ok := reasonOf[coded.Code]; ok {
 			return &refusal{reason, coded.Message}
 		}

@@ -14,17 +14,21 @@ import (
 // lazily and changes only its own nodes. It implements tree.Source.
 type sim struct {
 	root *node
+	// On Drive, live holds the listed nodes by where they really are. It is nil elsewhere.
+	live map[string]*node
 	// The one file whose content is remembered, so a run of edits reads it once.
 	lastRead    *node
 	lastContent []byte
 }
 
 type node struct {
-	parent *node
+	parent *node // nil for the root, and for an item that has been taken away
+	name   string
 	info   tree.Info
 	known  bool // info holds more than the kind
 	// made is set for an item that a step will make, whose identity nobody knows yet.
-	made bool
+	made  bool
+	drive *sim // set on Drive
 
 	// Where the item's entries or bytes really are. src is nil for a new one.
 	src     tree.Source
@@ -36,8 +40,12 @@ type node struct {
 	spellings map[string][]string // the names in children, by tree.Spelling
 }
 
-func newSim(live tree.Source) *sim {
-	return &sim{root: &node{info: tree.Info{Kind: tree.Folder}, src: live, at: tree.Root}}
+func newSim(rules Tree) *sim {
+	s := &sim{root: &node{info: tree.Info{Kind: tree.Folder}, src: rules.Live(), at: tree.Root}}
+	if rules.OnDrive() {
+		s.live, s.root.drive = map[string]*node{tree.Root: s.root}, s
+	}
+	return s
 }
 
 func (n *node) stat() (tree.Info, error) {
@@ -68,23 +76,44 @@ func (n *node) list() error {
 	}
 	n.children = make(map[string]*node, len(entries))
 	for _, entry := range entries {
-		n.attach(entry.Name, &node{info: tree.Info{Kind: entry.Kind}, made: n.made, src: n.src, at: tree.Join(n.at, entry.Name)})
+		n.adopt(entry)
 	}
 	return nil
 }
 
+// adopt adds the node of an entry that is really in n.
+func (n *node) adopt(entry tree.Entry) *node {
+	child := &node{info: tree.Info{Kind: entry.Kind}, made: n.made, drive: n.drive, src: n.src, at: tree.Join(n.at, entry.Name)}
+	n.attach(entry.Name, child)
+	if n.drive != nil && n.drive.live[n.at] == n {
+		n.drive.live[child.at] = child
+	}
+	return child
+}
+
+// spelling is the key of a child's name. Namesakes on Drive share one.
+func (n *node) spelling(name string) string {
+	if n.drive != nil {
+		name = tree.Unlabel(name)
+	}
+	return tree.Spelling(name)
+}
+
 func (n *node) attach(name string, child *node) {
-	n.children[name], child.parent = child, n
+	n.children[name], child.parent, child.name = child, n, name
 	if n.spellings != nil {
-		key := tree.Spelling(name)
+		key := n.spelling(name)
 		n.spellings[key] = append(n.spellings[key], name)
 	}
 }
 
 func (n *node) detach(name string) {
+	if child := n.children[name]; child != nil {
+		child.parent = nil
+	}
 	delete(n.children, name)
 	if n.spellings != nil {
-		key := tree.Spelling(name)
+		key := n.spelling(name)
 		n.spellings[key] = slices.DeleteFunc(n.spellings[key], func(other string) bool { return other == name })
 	}
 }
@@ -120,7 +149,11 @@ func (s *sim) find(path string) (*node, error) {
 		if err := n.list(); err != nil {
 			return nil, err
 		}
-		if n = n.children[name]; n == nil {
+		child := n.children[name]
+		if child == nil && n.drive != nil {
+			child = n.unlisted(name)
+		}
+		if n = child; n == nil {
 			return nil, fs.ErrNotExist
 		}
 	}

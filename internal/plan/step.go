@@ -52,11 +52,23 @@ type Step struct {
 	Keep string `json:"keep,omitempty"`
 	From string `json:"from,omitempty"`
 
+	Drive DriveIDs `json:"drive,omitzero"`
+
 	Contents Contents `json:"contents,omitzero"`
 	Hold     string   `json:"hold,omitempty"`    // why only a person can approve it
+	Final    string   `json:"final,omitempty"`   // why it cannot be undone
 	Implied  bool     `json:"implied,omitempty"` // a missing parent that nobody asked for
 	Matched  bool     `json:"matched,omitempty"` // made by move_matching
 	Undoes   int      `json:"undoes,omitempty"`  // the step that it reverses
+}
+
+// DriveIDs ties a step on Drive to its item, whatever comes to share its name.
+type DriveIDs struct {
+	Item string `json:"item,omitempty"` // empty if an earlier step will make it
+	// Name and Parent are the item's own, where its path does not give them: for
+	// one that has a label, or lies outside the root. Its reverse needs them.
+	Name   string `json:"name,omitempty"`
+	Parent string `json:"parent,omitempty"`
 }
 
 // Expect is what a step assumes of an item. An empty field assumes nothing,
@@ -73,7 +85,7 @@ type Expect struct {
 func expectOf(info tree.Info) Expect {
 	expect := Expect{Kind: info.Kind, ID: info.ID}
 	if info.ID != "" && info.Kind == tree.File {
-		expect.Version = strconv.FormatInt(info.Size, 10) + "@" + strconv.FormatInt(info.ModTime.UnixNano(), 10)
+		expect.Version = strconv.FormatInt(info.Size, 10) + "@" + info.Revision()
 	}
 	return expect
 }

@@ -25,6 +25,8 @@ type Tree interface {
 	Excluded(path string, folder bool) bool
 	// CheckName fails if the backend cannot store a new item under name.
 	CheckName(name string) error
+	// OnDrive reports whether items have ids that callers know, and labels.
+	OnDrive() bool
 }
 
 // Limits bounds a plan. Passing one refuses the whole of it.

@@ -22,7 +22,7 @@ func (s Step) Stamps() bool { return s.Op == Copy || s.Op == Restore }
 // Reverse returns the step that takes d back. It expects to find what d left,
 // except that a moved item goes back whatever has been done to it since.
 func (d Done) Reverse() Step {
-	back := Step{Number: d.Number, Undoes: d.Number, Path: d.Target(), Keep: d.Keep}
+	back := Step{Number: d.Number, Undoes: d.Number, Path: d.Target(), Keep: d.Keep, Drive: d.Drive}
 	switch {
 	case d.Op == Move || d.Op == Rename:
 		back.Op, back.To, back.Expect = d.Op, d.Path, Expect{Kind: d.Expect.Kind}
@@ -39,7 +39,7 @@ func (d Done) Reverse() Step {
 	case d.Op == Restore:
 		back.Op, back.Keep, back.Expect = Trash, d.From, Expect{Stamp: d.Stamp}
 	default: // a copy, or a new file
-		back.Op, back.Expect = Trash, Expect{Hash: d.Hash, Stamp: d.Stamp}
+		back.Op, back.Expect, back.Drive = Trash, Expect{Hash: d.Hash, Stamp: d.Stamp}, DriveIDs{}
 		if d.Op == Write {
 			back.Expect.Kind = tree.File
 		}
@@ -56,7 +56,9 @@ func Undo(ctx context.Context, rules Tree, limits Limits, slots string, done []D
 	for _, step := range slices.Backward(done) {
 		back := step.Reverse()
 		var err error
-		if back.Op != RemoveFolder && (stuck.covers(back.Path) || back.To != "" && stuck.below(back.Path)) {
+		if step.Final != "" {
+			err = refuse(UnverifiableParent, "This step cannot be undone: %s.", step.Final)
+		} else if back.Op != RemoveFolder && (stuck.covers(back.Path) || back.To != "" && stuck.below(back.Path)) {
 			// What is there is not what this step left, or is a folder that a
 			// second undo will need where it is.
 			err = refuse(Changed, "A later step at %q cannot be undone, so this one stays too.", back.Path)

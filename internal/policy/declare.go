@@ -62,7 +62,7 @@ func (d Declaration) sources() ([]Workspace, error) {
 		sources = append(sources, Workspace{ID: folderID(filepath.Base(path)), Kind: Local, Path: path})
 	}
 	if d.Drive != "" {
-		id, ok := googleID(d.Drive)
+		id, ok := GoogleID(d.Drive)
 		if !ok {
 			return nil, fault.New(fault.InvalidArgument, "%q is not a Drive folder. Give its id or URL.", d.Drive)
 		}
@@ -70,7 +70,7 @@ func (d Declaration) sources() ([]Workspace, error) {
 	}
 	var sheets []string
 	for _, sheet := range d.Sheets {
-		id, ok := googleID(sheet)
+		id, ok := GoogleID(sheet)
 		if !ok {
 			return nil, fault.New(fault.InvalidArgument, "%q is not a spreadsheet. Give its id or URL, or all.", sheet)
 		}

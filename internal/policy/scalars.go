@@ -37,8 +37,8 @@ var (
 	boolean = scalar("true or false", func(v string) (bool, bool) {
 		return strings.EqualFold(v, "true"), strings.EqualFold(v, "true") || strings.EqualFold(v, "false")
 	})
-	driveID  = scalar("a Drive folder's id or URL", googleID)
-	sheetID  = scalar("a spreadsheet's id or URL, or all", googleID)
+	driveID  = scalar("a Drive folder's id or URL", GoogleID)
+	sheetID  = scalar("a spreadsheet's id or URL, or all", GoogleID)
 	webURL   = scalar("an http or https URL", func(v string) (string, bool) { return v, webHost(v) != "" })
 	loopback = scalar("a loopback URL, such as http://127.0.0.1:8080", func(v string) (string, bool) {
 		host := webHost(v)
@@ -97,8 +97,8 @@ func pattern(s setting) string {
 
 var googleIDPattern = regexp.MustCompile(`^([\w-]+)$|^(?:https?://)?(?:drive|docs)\.google\.com/\S*?(?:\bfolders/|\bd/|[?&]id=)([\w-]+)(?:[/?#&]\S*)?$`)
 
-// googleID returns the id in a Drive or Sheets URL, or the id itself.
-func googleID(v string) (string, bool) {
+// GoogleID returns the id in a Drive or Sheets URL, or the id itself.
+func GoogleID(v string) (string, bool) {
 	m := googleIDPattern.FindStringSubmatch(strings.TrimSpace(v))
 	if m == nil {
 		return "", false

@@ -13,6 +13,9 @@ import (
 // maxLinks is how many links one path may lead through, as on Linux.
 const maxLinks = 40
 
+// maxNamed is how many candidates an error lists.
+const maxNamed = 20
+
 // A Boundary decides where a path may lead.
 type Boundary interface {
 	// Locate checks a path as text and returns it clean and relative to the
@@ -128,13 +131,30 @@ func (r *resolver) lookup(name string) (string, Info, error) {
 	case len(names) == 0:
 		return path, Info{}, fs.ErrNotExist
 	case len(names) > 1:
-		slices.Sort(names)
-		return path, Info{}, fault.New(fault.InvalidArgument,
-			"%q could mean any of %+q, which differ only in their Unicode form. Give one exactly.", path, names)
+		return path, Info{}, Ambiguous(path, names)
 	}
 	path = Join(r.Path, names[0])
 	info, err = r.src.Stat(path)
 	return path, info, err
+}
+
+// ErrAmbiguous is wrapped by the error for a path that could mean several items.
+var ErrAmbiguous = errors.New("the path could mean several items")
+
+// Ambiguous returns that error, given the items' elements.
+func Ambiguous(path string, elements []string) error {
+	slices.Sort(elements)
+	var ids []string
+	for _, element := range elements[:min(len(elements), maxNamed)] {
+		if id := LabelID(element); id != "" {
+			ids = append(ids, IDPrefix+id)
+		}
+	}
+	coded := fault.New(fault.InvalidArgument, "%q could mean any of %+q, which differ only in their Unicode form. Give one exactly.", path, elements)
+	if len(ids) > 1 {
+		coded = fault.New(fault.InvalidArgument, "%d items are named %q. Give the one that is meant by its id: %s.", len(elements), path, strings.Join(ids, ", "))
+	}
+	return errors.Join(coded, ErrAmbiguous)
 }
 
 func (r *resolver) followLink(path string) error {
@@ -173,9 +193,12 @@ func (r *resolver) climb() error {
 // restart goes on from the root with a target that named its way from outside.
 func (r *resolver) restart(target string) error {
 	inside, err := r.boundary.Locate(target)
-	if err != nil {
+	if err != nil && fault.From(err).Code.Refusal() {
 		return fault.New(fault.OutsideWorkspace,
 			"%q leads through a link to somewhere outside the workspace. Only what is inside can be reached.", r.Asked)
+	}
+	if err != nil {
+		return err
 	}
 	r.Path, r.Info, r.rest = Root, Info{}, append(Elements(inside), r.rest...)
 	return nil

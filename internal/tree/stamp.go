@@ -42,7 +42,7 @@ func stamp(w io.Writer, src Source, path string) error {
 	}
 	fmt.Fprint(w, info.Kind)
 	if info.Kind == File {
-		fmt.Fprintf(w, " %d %d", info.Size, info.ModTime.UnixNano())
+		fmt.Fprintf(w, " %d %s", info.Size, info.Revision())
 	}
 	if info.Kind != Folder {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"strconv"
 	"time"
 )
 
@@ -42,6 +43,33 @@ type Info struct {
 	Mode    fs.FileMode // permission, setuid, setgid and sticky bits
 	ID      string      // stays the same when the item is moved or renamed
 	Volume  uint64      // IDs are unique, and moves possible, within one volume
+	Drive   *DriveInfo  // nil for a local item
+}
+
+// DriveInfo is what else is known of an item on Drive.
+type DriveInfo struct {
+	Name        string // as it is there, whatever its path says
+	MimeType    string
+	Parent      string // its folder's id, or "" if that cannot be seen
+	MD5, SHA256 string // where Google has them
+	// Native is set for a file that has no bytes of its own, and opens as an export.
+	Native bool
+}
+
+// DriveID returns the item's id on Drive, or "" for a local one.
+func (i Info) DriveID() string {
+	if i.Drive == nil {
+		return ""
+	}
+	return i.ID
+}
+
+// Revision changes when a file is written, and not when it is moved.
+func (i Info) Revision() string {
+	if i.Drive != nil && i.Drive.MD5 != "" {
+		return i.Drive.MD5
+	}
+	return strconv.FormatInt(i.ModTime.UnixNano(), 10)
 }
 
 // Executable reports whether the item is a file that someone may run.
@@ -53,17 +81,21 @@ type Version struct {
 	ID               string
 	Size             int64
 	ModTime, Changed int64
+	Checksum         string
 }
 
 // Version returns the key under which to remember something about a file's
 // content. It must be asked for before the content is read. It is not ok for a
 // file that changed so lately that another change could get the same time.
 func (i Info) Version() (v Version, ok bool) {
+	if i.Drive != nil {
+		return Version{ID: i.ID, Size: i.Size, ModTime: i.ModTime.UnixNano(), Checksum: i.Drive.MD5}, true
+	}
 	tick := 25 * time.Millisecond
 	if i.Changed.Nanosecond()%1e7 == 0 {
 		tick = 2 * time.Second // a coarse file system, such as FAT
 	}
-	return Version{i.Volume, i.ID, i.Size, i.ModTime.UnixNano(), i.Changed.UnixNano()}, time.Since(i.Changed) > tick
+	return Version{i.Volume, i.ID, i.Size, i.ModTime.UnixNano(), i.Changed.UnixNano(), ""}, time.Since(i.Changed) > tick
 }
 
 // ErrWrongKind means that an item is not the file or folder that a call needs.

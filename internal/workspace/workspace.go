@@ -55,6 +55,7 @@ type planning struct {
 	w *Workspace
 }
 
+func (p planning) OnDrive() bool               { return false }
 func (p planning) Live() tree.Source           { return p.w.cursor }
 func (p planning) Kept() tree.Source           { return p.w.backend.Kept() }
 func (p planning) Room() int64                 { return p.w.backend.Room() }

@@ -64,6 +64,14 @@ CREATE TABLE approvals (
 ) STRICT;
 CREATE INDEX approvals_by_proposal ON approvals (proposal_id);
 
+CREATE TABLE grants (
+    workspace  TEXT NOT NULL,
+    root       TEXT NOT NULL, -- Drive ids, here and in item
+    item       TEXT NOT NULL,
+    granted_at INTEGER NOT NULL,
+    UNIQUE (workspace, root, item)
+) STRICT;
+
 CREATE TABLE audit (
     id             INTEGER PRIMARY KEY,
     v              INTEGER NOT NULL,

@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/tree"
+)
+
+// ByID is the fields of an operation that names Drive items by id. Where a
+// folder is wanted, the ref of one that an earlier operation makes will do.
+type ByID struct {
+	FileID              string  `json:"file_id"`
+	NewParentID         string  `json:"new_parent_id"`
+	ExpectedOldParentID string  `json:"expected_old_parent_id"`
+	Ref                 string  `json:"ref"`
+	Name                *string `json:"name"`
+	ParentID            string  `json:"parent_id"`
+}
+
+const refPrefix = "#"
+
+// expandByID finds where an operation's items are by now, and goes on by path.
+func (d *drafter) expandByID(index int, op Operation) error {
+	if op.Op == CreateFolder {
+		return d.createByID(op.ByID)
+	}
+	path, err := d.pathOf(op.FileID)
+	if err != nil {
+		return err
+	}
+	byPath := Operation{Op: op.Op, Path: path, NewName: op.NewName}
+	if op.Op == Move {
+		if byPath.To, err = d.folderOf(op.NewParentID); err != nil {
+			return err
+		}
+		byPath.To += "/"
+		if err := d.expectParent(path, op.ExpectedOldParentID); err != nil {
+			return err
+		}
+	}
+	return d.expand(index, byPath)
+}
+
+func (d *drafter) createByID(op ByID) error {
+	switch {
+	case op.Ref != "" && !strings.HasPrefix(op.Ref, refPrefix):
+		return refuse(InvalidOperation, "The ref %q must start with #.", op.Ref)
+	case d.refs[op.Ref] != nil:
+		return refuse(DuplicateRef, "An earlier operation has the ref %q. Choose another.", op.Ref)
+	}
+	parent, err := d.folderOf(op.ParentID)
+	if err := cmp.Or(err, d.checkName(*op.Name)); err != nil {
+		return err
+	}
+	path := tree.Join(parent, *op.Name)
+	if err := d.add(Step{Op: CreateFolder, Path: path}); err != nil || op.Ref == "" {
+		return err
+	}
+	d.refs[op.Ref], err = d.sim.find(path)
+	return err
+}
+
+// folderOf is pathOf for a destination, which is the root if none is given.
+func (d *drafter) folderOf(id string) (string, error) {
+	if id == "" {
+		return tree.Root, nil
+	}
+	path, err := d.pathOf(id)
+	if fault.Is(err, fault.NotGranted) {
+		err = refuse(OutsideWorkspace, "The folder %.100q is outside the workspace's root. Choose one in it.", id)
+	}
+	return path, err
+}
+
+func (d *drafter) expectParent(path, id string) error {
+	if id == "" {
+		return nil
+	}
+	var same bool
+	if tree.Parent(path) == tree.Granted {
+		info, err := d.sim.Stat(path)
+		if err != nil {
+			return err
+		}
+		if info.Drive.Parent == "" {
+			return refuse(UnverifiableParent, "Remit cannot see the folder that %q is in. Leave out expected_old_parent_id.", path)
+		}
+		same = info.Drive.Parent == id
+	} else if folder, err := d.pathOf(id); err == nil {
+		same = folder == tree.Parent(path)
+	} else if _, fatal := rejection(0, "", err); fatal != nil {
+		return fatal
+	}
+	if !same {
+		return refuse(Changed, "%q is not in the folder %.100q. List it again.", path, id)
+	}
+	return nil
+}
+
+// pathOf returns where the item with an id, a URL or a ref is by now.
+func (d *drafter) pathOf(id string) (string, error) {
+	switch {
+	case strings.HasPrefix(id, refPrefix) && d.refs[id] == nil:
+		return "", refuse(UnknownRef, "No earlier operation that was accepted has the ref %.100q. Make that folder first.", id)
+	case strings.HasPrefix(id, refPrefix):
+		return d.whereIs(d.refs[id], id)
+	case !d.rules.OnDrive():
+		return "", refuse(InvalidOperation, "Only items on Drive have ids. Give a path.")
+	}
+	live, err := d.rules.Locate(tree.IDPrefix + strings.TrimPrefix(id, tree.IDPrefix))
+	if err != nil {
+		return "", err
+	}
+	item, err := d.sim.original(live)
+	if err != nil {
+		return "", err
+	}
+	return d.whereIs(item, id)
+}
+
+func (d *drafter) whereIs(item *node, id string) (string, error) {
+	switch {
+	case item == d.sim.root:
+		return tree.Root, nil
+	case item == nil || item.parent == nil:
+		return "", refuse(UnknownFile, "%.100q is not there by this step. List the folder and propose again.", id)
+	}
+	folder, err := d.whereIs(item.parent, id)
+	return tree.Join(folder, item.name), err
+}
+
+// locate is Locate for the tree as it would be by now.
+func (d *drafter) locate(given string) (string, error) {
+	if first, rest, _ := strings.Cut(given, "/"); d.isID(first) && first != tree.Granted {
+		folder, err := d.pathOf(first)
+		if err != nil {
+			return "", err
+		}
+		given = folder + "/" + rest
+	}
+	return d.rules.Locate(given)
+}
+
+// original returns the node of the item that is really at path, wherever steps
+// have taken it since, or nil if there is none.
+func (s *sim) original(path string) (*node, error) {
+	if s.live[path] != nil {
+		return s.live[path], nil
+	}
+	if path == tree.Granted {
+		return s.find(path)
+	}
+	parent, err := s.original(tree.Parent(path))
+	if err == nil && parent != nil {
+		err = parent.list()
+	}
+	return s.live[path], err
+}
