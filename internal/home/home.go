@@ -17,6 +17,7 @@ import (
 	"remit/internal/organize"
 	"remit/internal/policy"
 	"remit/internal/scaffold"
+	"remit/internal/secret"
 	"remit/internal/store"
 	"remit/internal/workspace"
 )
@@ -29,11 +30,13 @@ type Home struct {
 	Engine    *change.Engine
 	Keep      local.Keep
 	Templates scaffold.Library
+	Secrets   secret.Store
 
 	// These remember work between calls, so that a repeat carries on.
 	Duplicates duplicates.Finder
 	Organizer  organize.Organizer
 	Documents  *extract.Service
+	google     connections
 }
 
 // Open opens the home at dir, creating it if need be.
@@ -41,6 +44,7 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fault.New(fault.ConfigurationError, "Remit's home cannot be made: %v. Set REMIT_HOME to a folder that you can write.", err)
 	}
+	secrets := secret.Store{Dir: filepath.Join(dir, "secrets")}
 	state, err := store.Open(filepath.Join(dir, "state.db"))
 	if err != nil {
 		return nil, err
@@ -48,6 +52,7 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 	log := audit.Log{Store: state, Now: now}
 	h := &Home{Dir: dir, Config: policy.NewFile(dir), Log: log, Keep: local.Keep(filepath.Join(dir, "kept")),
 		Templates: scaffold.Library{Dir: filepath.Join(dir, "templates")},
+		Secrets:   secrets,
 		Documents: extract.NewService(filepath.Join(dir, "cache")),
 		Engine:    &change.Engine{Log: log, Locks: filepath.Join(dir, "locks")}}
 	h.Organizer.Documents = h.Documents
