@@ -1,0 +1,162 @@
+// Package secret keeps a home's tokens and keys: in the system's keyring where
+// there is one, and otherwise in files that only their owner can read. It reads
+// nothing until it is asked, and remembers nothing between calls.
+package secret
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"remit/internal/fault"
+)
+
+// A Store is a folder with one file for each secret. The file holds the secret,
+// or else the name of its entry in the keyring, so that a keyring which is away
+// is never taken for an empty one. Any number of processes may share a Store.
+type Store struct{ Dir string }
+
+// The first line of a secret's file says what the rest is.
+const (
+	inFile    = "file\n"
+	inKeyring = "keyring\n"
+)
+
+// A record is a secret's file, read. It has a value or an entry.
+type record struct {
+	value []byte
+	entry string
+}
+
+func (s Store) path(name string) string { return filepath.Join(s.Dir, name) }
+
+// shown names a secret's file without the host path, since an error may reach the model.
+func (s Store) shown(name string) string {
+	return filepath.Base(s.Dir) + "/" + name + " in Remit's home"
+}
+
+func (s Store) read(name string) (record, error) {
+	data, err := os.ReadFile(s.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return record{}, err
+	}
+	if err != nil {
+		return record{}, fault.New(fault.ConfigurationError, "%s cannot be read: %v. Run `remit doctor`.", s.shown(name), errors.Unwrap(err))
+	}
+	if value, ok := bytes.CutPrefix(data, []byte(inFile)); ok {
+		return record{value: value}, nil
+	}
+	if entry, ok := bytes.CutPrefix(data, []byte(inKeyring)); ok && len(entry) > 0 {
+		return record{entry: string(entry)}, nil
+	}
+	return record{}, fault.New(fault.ConfigurationError, "%s is damaged. Restore it, or run `remit auth logout` and sign in again.", s.shown(name))
+}
+
+// Get returns a secret. Its error is fs.ErrNotExist only if there is none: one
+// that is out of reach is fault.ConfigurationError.
+func (s Store) Get(name string) ([]byte, error) {
+	r, err := s.read(name)
+	if r.entry == "" {
+		return r.value, err
+	}
+	value, err := keyringGet(r.entry)
+	return value, s.unreachable(name, err)
+}
+
+// Set stores a secret durably, in place of any other of that name. One that is
+// in the keyring stays there, unless it has outgrown it or the keyring is off.
+func (s Store) Set(name string, value []byte) error {
+	old, _ := s.read(name) // a damaged one is replaced
+	entry := old.entry
+	if entry == "" {
+		entry = name + " " + rand.Text() // this home's own, wherever the home moves
+	}
+	err := keyringSet(entry, value)
+	switch {
+	case err == nil:
+		return s.write(name, []byte(inKeyring+entry))
+	case old.entry == "" || errors.Is(err, errOff):
+		return s.write(name, append([]byte(inFile), value...))
+	case errors.Is(err, errTooBig):
+		return errors.Join(s.write(name, append([]byte(inFile), value...)), s.unreachable(name, keyringDelete(entry)))
+	}
+	return s.unreachable(name, err)
+}
+
+// Delete destroys a secret, if there is one.
+func (s Store) Delete(name string) error {
+	r, err := s.read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if r.entry != "" {
+		if err := keyringDelete(r.entry); err != nil {
+			return s.unreachable(name, err)
+		}
+	}
+	if err := os.Remove(s.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return s.sync()
+}
+
+// Where tells a person where a secret is kept: "the system keyring", the path of
+// a file, or "" if there is none. It does not consult the keyring.
+func (s Store) Where(name string) string {
+	r, err := s.read(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return ""
+	case r.entry != "":
+		return "the system keyring"
+	}
+	return s.path(name)
+}
+
+func (s Store) unreachable(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.ConfigurationError, "The secret %q is kept in the system keyring, and cannot be reached (%v). "+
+		"Unlock the keyring and try again from that desktop session. If it is gone for good, delete %s.", name, err, s.shown(name))
+}
+
+func (s Store) write(name string, data []byte) error {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return err
+	}
+	staged, err := os.CreateTemp(s.Dir, ".new-") // mode 0600
+	if err != nil {
+		return err
+	}
+	defer os.Remove(staged.Name())
+	_, err = staged.Write(data)
+	if err := errors.Join(err, staged.Sync(), staged.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(staged.Name(), s.path(name)); err != nil {
+		return err
+	}
+	return s.sync()
+}
+
+// sync makes the folder's entries durable, and the folder itself.
+func (s Store) sync() error {
+	if runtime.GOOS == "windows" {
+		return nil // which cannot sync a folder
+	}
+	for _, path := range []string{s.Dir, filepath.Dir(s.Dir)} {
+		dir, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
