@@ -1,0 +1,169 @@
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+)
+
+// listingLag is the pause between looks for an item that a listing may not show yet.
+const listingLag = time.Second
+
+// Create implements google.Drive.
+func (d *Drive) Create(ctx context.Context, parent google.File, name, mimeType string, content []byte) (google.File, error) {
+	return d.add(ctx, parent, name, mimeType, func(m metadata) google.Request {
+		m.MimeType = mimeType
+		if mimeType == google.Folder || isNative(mimeType) && len(content) == 0 {
+			request := d.request(http.MethodPost, filesPath, itemQuery(), writeCost, parent)
+			request.Body = m.encode()
+			return request
+		}
+		query := itemQuery()
+		query.Set("uploadType", "multipart")
+		request := d.request(http.MethodPost, "/upload"+filesPath, query, writeCost, parent)
+		boundary := rand.Text()
+		request.Header.Set("Content-Type", "multipart/related; boundary="+boundary)
+		request.Body = upload(boundary, m, content)
+		request.Limit = transferLimit(int64(len(content)))
+		return request
+	})
+}
+
+// upload returns the body of a multipart upload. Google converts a native file's content from text.
+func upload(boundary string, m metadata, content []byte) []byte {
+	contentType := cmp.Or(mime.FormatMediaType(m.MimeType, nil), "application/octet-stream")
+	if m.MimeType == google.Spreadsheet {
+		contentType = "text/csv"
+	} else if isNative(m.MimeType) {
+		contentType = "text/plain"
+	}
+	var body bytes.Buffer
+	const part = "--%s\r\nContent-Type: %s\r\n\r\n%s\r\n"
+	fmt.Fprintf(&body, part, boundary, "application/json; charset=UTF-8", m.encode())
+	fmt.Fprintf(&body, part, boundary, contentType, content)
+	fmt.Fprintf(&body, "--%s--\r\n", boundary)
+	return body.Bytes()
+}
+
+// Copy implements google.Drive.
+func (d *Drive) Copy(ctx context.Context, file, parent google.File, name string) (google.File, error) {
+	path, err := pathOf(file)
+	if err != nil {
+		return google.File{}, err
+	}
+	return d.add(ctx, parent, name, file.MimeType, func(m metadata) google.Request {
+		request := d.request(http.MethodPost, path+"/copy", itemQuery(), writeCost, file, parent)
+		request.Body = m.encode()
+		request.Limit = exportLimit // Google copies before it answers
+		return request
+	})
+}
+
+// isNative reports whether an item of this type is one whose id only Google may choose.
+func isNative(mimeType string) bool {
+	return strings.HasPrefix(mimeType, google.NativePrefix) && mimeType != google.Folder
+}
+
+// add makes exactly one item, with the request that build returns for its metadata.
+func (d *Drive) add(ctx context.Context, parent google.File, name, mimeType string, build func(metadata) google.Request) (google.File, error) {
+	m := metadata{Name: name}
+	if parent.ID != "" {
+		m.Parents = []string{parent.ID}
+	}
+	if isNative(mimeType) {
+		find, err := d.newcomer(ctx, parent, name, mimeType)
+		if err != nil {
+			return google.File{}, err
+		}
+		return d.write(ctx, build(m), find)
+	}
+
+	var err error
+	if m.ID, err = d.newID(ctx); err != nil {
+		return google.File{}, err
+	}
+	made, err := d.write(ctx, build(m), func(ctx context.Context) (google.File, bool, error) {
+		file, err := d.made(ctx, m)
+		if errors.Is(err, google.ErrNotFound) {
+			return google.File{}, false, nil // and if it is only late, the id stops a twin
+		}
+		return file, err == nil, err
+	})
+	if problem := google.ProblemOf(err); problem.Status == http.StatusConflict {
+		made, err = d.made(ctx, m)
+		return made, problem.Unsettled(err)
+	}
+	return made, err
+}
+
+// made returns the item that has m's id, if it is the one that m describes.
+func (d *Drive) made(ctx context.Context, m metadata) (google.File, error) {
+	file, err := d.Get(ctx, m.ID)
+	if err == nil && (file.Name != m.Name || m.Parents != nil && file.Parent != m.Parents[0]) {
+		return google.File{}, google.Fail(google.ErrLater, fault.GoogleAPIError,
+			"The item %s has another name or place than it was given. Look at it before trying again.", m.ID)
+	}
+	return file, err
+}
+
+// newcomer notes the items that have a name now, and returns a finder of one more.
+func (d *Drive) newcomer(ctx context.Context, parent google.File, name, mimeType string) (finder, error) {
+	namesakes := func(ctx context.Context) ([]google.File, error) {
+		if parent.ID == "" { // drive.file may not see My Drive itself
+			return d.named(ctx, listing{pageSize: maxPageSize}, name)
+		}
+		return d.Named(ctx, parent, name)
+	}
+	before, err := namesakes(ctx)
+	isNew := func(file google.File) bool {
+		return file.MimeType == mimeType && !slices.ContainsFunc(before, func(old google.File) bool { return old.ID == file.ID })
+	}
+	return func(ctx context.Context) (google.File, bool, error) {
+		for looks := 1; ; looks++ {
+			now, err := namesakes(ctx)
+			if at := slices.IndexFunc(now, isNew); at >= 0 {
+				return now[at], true, nil
+			}
+			if err != nil || looks == 3 {
+				return google.File{}, false, err
+			}
+			if err := d.clock.Sleep(ctx, listingLag); err != nil {
+				return google.File{}, false, err
+			}
+		}
+	}, err
+}
+
+// newID returns an id that Google has reserved and nothing has used.
+func (d *Drive) newID(ctx context.Context) (string, error) {
+	if err := d.idsLock.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer d.idsLock.Release(1)
+	if len(d.ids) == 0 {
+		var got struct{ IDs []string }
+		query := url.Values{"count": {"250"}, "space": {"drive"}, "type": {"files"}, "fields": {"ids"}}
+		if err := d.client.JSON(ctx, d.request(http.MethodGet, filesPath+"/generateIds", query, getCost), &got); err != nil {
+			return "", err
+		}
+		if len(got.IDs) == 0 {
+			return "", google.Fail(google.ErrLater, fault.GoogleAPIError, "Google gave no ids for new items. Try again later.")
+		}
+		d.ids = got.IDs
+	}
+	id := d.ids[0]
+	d.ids = d.ids[1:]
+	return id, nil
+}

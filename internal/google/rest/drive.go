@@ -1,0 +1,124 @@
+// Package rest is the route to Google through its REST APIs. It owns their wire
+// formats, and applies no rules.
+package rest
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+)
+
+const (
+	driveHost = "www.googleapis.com"
+	filesPath = "/drive/v3/files"
+)
+
+// Drive's quota for a user's minute, and what each kind of request takes of it.
+const (
+	driveQuota   = 325_000
+	getCost      = 5
+	writeCost    = 50
+	listCost     = 100
+	downloadCost = 200
+)
+
+// Drive implements google.Drive. Each paces itself, so a credential should have one.
+type Drive struct {
+	endpoint google.Endpoint
+	client   *google.Client
+	clock    google.Clock
+	pacer    *google.Pacer
+
+	keys  sync.Map     // the resource keys that Google has given, by id
+	width atomic.Int64 // how many folders Google takes in one query
+
+	idsLock *semaphore.Weighted // a mutex that a context can give up on
+	ids     []string            // generated, and not yet used
+}
+
+var _ google.Drive = (*Drive)(nil)
+
+// NewDrive returns the REST route to Drive. It makes no request.
+func NewDrive(endpoint google.Endpoint, credential google.Credential) *Drive {
+	return NewDriveWithClock(endpoint, credential, google.SystemClock{})
+}
+
+// NewDriveWithClock is NewDrive with another clock to wait by.
+func NewDriveWithClock(endpoint google.Endpoint, credential google.Credential, clock google.Clock) *Drive {
+	d := &Drive{
+		endpoint: endpoint,
+		client:   google.NewClient(credential, clock),
+		clock:    clock,
+		pacer:    google.NewPacer(clock, driveQuota),
+		idsLock:  semaphore.NewWeighted(1),
+	}
+	d.width.Store(google.MaxParents)
+	return d
+}
+
+// Traits implements google.Drive.
+func (d *Drive) Traits() google.Traits { return google.Traits{Ranges: true} }
+
+// Get implements google.Drive.
+func (d *Drive) Get(ctx context.Context, id string) (google.File, error) {
+	return d.get(ctx, google.File{ID: id})
+}
+
+func (d *Drive) get(ctx context.Context, file google.File) (google.File, error) {
+	path, err := pathOf(file)
+	if err != nil {
+		return google.File{}, err
+	}
+	var got item
+	if err := d.client.JSON(ctx, d.request(http.MethodGet, path, itemQuery(), getCost, file), &got); err != nil {
+		return google.File{}, err
+	}
+	return d.file(got), nil
+}
+
+// pathOf returns an item's path. It refuses the ids that would make it another method's.
+func pathOf(file google.File) (string, error) {
+	switch file.ID {
+	case "", ".", "..", "generateIds":
+		return "", google.Fail(google.ErrNotFound, fault.NotFound, "No Drive item has the id %q. Check the id.", file.ID)
+	default:
+		return filesPath + "/" + url.PathEscape(file.ID), nil
+	}
+}
+
+// itemQuery has the parameters of a request that answers with one item.
+func itemQuery() url.Values {
+	return url.Values{"fields": {itemFields}, "supportsAllDrives": {"true"}}
+}
+
+// request returns a paced request with the resource keys of the items that it touches.
+func (d *Drive) request(method, path string, query url.Values, cost int, touched ...google.File) google.Request {
+	var pairs []string
+	for _, file := range touched {
+		key := file.ResourceKey
+		if known, ok := d.keys.Load(file.ID); ok && key == "" {
+			key, _ = known.(string)
+		}
+		if key != "" {
+			pairs = append(pairs, url.QueryEscape(file.ID)+"/"+url.QueryEscape(key))
+		}
+	}
+	header := http.Header{}
+	if len(pairs) > 0 {
+		header.Set("X-Goog-Drive-Resource-Keys", strings.Join(pairs, ","))
+	}
+	return google.Request{
+		Call:   google.Call{Pacer: d.pacer, Cost: cost},
+		Method: method,
+		URL:    d.endpoint.URL(driveHost, path) + "?" + query.Encode(),
+		Header: header,
+	}
+}

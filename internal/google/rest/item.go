@@ -1,0 +1,72 @@
+package rest
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"remit/internal/google"
+)
+
+// itemFields is the mask for an item.
+const itemFields = "id,name,mimeType,parents,size,md5Checksum,sha256Checksum,modifiedTime,trashed,driveId,resourceKey," +
+	"shortcutDetails(targetId,targetResourceKey),capabilities(canListChildren,canDownload)"
+
+// An item is a file as Google sends it.
+type item struct {
+	ID, Name, MimeType          string
+	Parents                     []string
+	Size                        int64 `json:",string"`
+	MD5Checksum, SHA256Checksum string
+	ModifiedTime                time.Time
+	Trashed                     bool
+	DriveID, ResourceKey        string
+	ShortcutDetails             struct{ TargetID, TargetResourceKey string }
+	Capabilities                struct{ CanListChildren, CanDownload *bool }
+}
+
+// UnmarshalJSON refuses JSON that describes no item.
+func (i *item) UnmarshalJSON(data []byte) error {
+	type plain item
+	*i = item{}
+	if err := json.Unmarshal(data, (*plain)(i)); err != nil || i.ID != "" {
+		return err
+	}
+	return errors.New("an item has no id")
+}
+
+// file converts an item. It keeps its resource keys for requests that are given only an id.
+func (d *Drive) file(i item) google.File {
+	if i.ResourceKey != "" {
+		d.keys.Store(i.ID, i.ResourceKey)
+	}
+	if target := i.ShortcutDetails; target.TargetResourceKey != "" {
+		d.keys.Store(target.TargetID, target.TargetResourceKey)
+	}
+	withheld := func(can *bool) bool { return can != nil && !*can }
+	file := google.File{
+		ID: i.ID, Name: i.Name, MimeType: i.MimeType,
+		Size: i.Size, MD5: i.MD5Checksum, SHA256: i.SHA256Checksum,
+		Modified: i.ModifiedTime, Trashed: i.Trashed,
+		Target: i.ShortcutDetails.TargetID, SharedDrive: i.DriveID, ResourceKey: i.ResourceKey,
+		Unlistable:     i.MimeType == google.Folder && withheld(i.Capabilities.CanListChildren),
+		Undownloadable: i.MimeType != google.Folder && i.MimeType != google.Shortcut && withheld(i.Capabilities.CanDownload),
+	}
+	if len(i.Parents) > 0 {
+		file.Parent = i.Parents[0]
+	}
+	return file
+}
+
+// metadata is all that Remit ever writes of an item: it cannot trash or share one.
+type metadata struct {
+	ID       string   `json:"id,omitempty"`
+	Name     string   `json:"name,omitempty"`
+	MimeType string   `json:"mimeType,omitempty"`
+	Parents  []string `json:"parents,omitempty"`
+}
+
+func (m metadata) encode() []byte {
+	encoded, _ := json.Marshal(m) // strings always encode
+	return encoded
+}

@@ -1,0 +1,112 @@
+package google
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"remit/internal/fault"
+)
+
+const (
+	maxAttempts   = 8
+	afterFailure  = 100 * time.Millisecond // the first wait, which doubles
+	afterThrottle = 500 * time.Millisecond // likewise: seven of these outlast a minute's quota
+	maxBackoff    = 32 * time.Second
+	maxRetryAfter = 2 * time.Minute // a server that asks for more is not waited for
+	attemptLimit  = 30 * time.Second
+)
+
+// A Retrier is the one retry policy, whatever carries the requests.
+type Retrier struct {
+	Credential Credential // nil for calls that take no token
+	Clock      Clock
+}
+
+// A Call says how the attempts at one request are made. The zero Call is
+// unpaced and safe to repeat.
+type Call struct {
+	Pacer *Pacer
+	Cost  int           // charged to Pacer for each attempt
+	Limit time.Duration // for each attempt; 30 seconds if zero
+	// Settle is set for a request that must not be repeated blindly. After an
+	// attempt that may have taken effect it finds out whether it did, and the
+	// request is repeated only if not. If it fails, the call ends: with its error
+	// if that is ErrStale, and otherwise with ErrLater.
+	Settle func(context.Context) (done bool, err error)
+}
+
+// NeverRepeat is the Settle of a request whose effect cannot be told afterwards.
+func NeverRepeat(context.Context) (bool, error) {
+	return false, Fail(ErrLater, fault.GoogleAPIError, "Look at the item before trying again.")
+}
+
+// Do makes attempts until one succeeds or another is not worth making. An attempt
+// fails with a *Problem if Google said what is wrong, with an error of Fail's to
+// end the call, and with any other error if no whole answer came.
+func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context, Token) error) error {
+	var rejected string
+	renewed := false
+	for n := 1; ; {
+		token, err := r.prepare(ctx, call, rejected)
+		if err != nil {
+			return err
+		}
+		limited, cancel := context.WithTimeout(ctx, cmp.Or(call.Limit, attemptLimit))
+		err = attempt(limited, token)
+		cancel()
+		if _, final := errors.AsType[*failure](err); err == nil || final {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		problem := problemIn(err).quotable(token.Value, rejected)
+		rejected = ""
+		if problem.unauthorized() && !renewed && r.Credential != nil {
+			rejected, renewed = token.Value, true
+			continue
+		}
+		wait, worthwhile := problem.backoff(n)
+		if !worthwhile || outlasts(ctx, r.Clock, wait) {
+			return problem.explain(token.Robot)
+		}
+		// Waiting comes before settling, so that a write still under way can land.
+		if err := r.Clock.Sleep(ctx, wait); err != nil {
+			return err
+		}
+		if call.Settle != nil && problem.ambiguous() {
+			if done, err := call.Settle(ctx); done || err != nil {
+				return problem.Unsettled(err)
+			}
+		}
+		n++
+	}
+}
+
+// prepare waits for the quota and then gets a token, which so is fresh.
+func (r Retrier) prepare(ctx context.Context, call Call, rejected string) (Token, error) {
+	if call.Pacer != nil {
+		if err := call.Pacer.Wait(ctx, call.Cost); err != nil {
+			return Token{}, err
+		}
+	}
+	if r.Credential == nil {
+		return Token{}, nil
+	}
+	return r.Credential.Token(ctx, rejected)
+}
+
+// backoff returns how long to wait after the nth attempt, and whether to make another.
+func (p Problem) backoff(n int) (time.Duration, bool) {
+	if n >= maxAttempts || !p.transient() || p.RetryAfter > maxRetryAfter {
+		return 0, false
+	}
+	wait := afterFailure << (n - 1)
+	if p.throttled() {
+		wait = afterThrottle << (n - 1)
+	}
+	return max(min(wait+rand.N(wait/2), maxBackoff), p.RetryAfter), true
+}
