@@ -47,10 +47,10 @@ func NeverRepeat(context.Context) (bool, error) {
 // fails with a *Problem if Google said what is wrong, with an error of Fail's to
 // end the call, and with any other error if no whole answer came.
 func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context, Token) error) error {
-	var rejected string
-	renewed := false
+	var rejected, unreported string // the token that Google refused; the same until Credential is told
 	for n := 1; ; {
-		token, err := r.prepare(ctx, call, rejected)
+		token, err := r.prepare(ctx, call, unreported)
+		unreported = ""
 		if err != nil {
 			return err
 		}
@@ -64,9 +64,8 @@ func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context
 			return ctx.Err()
 		}
 		problem := problemIn(err).quotable(token.Value, rejected)
-		rejected = ""
-		if problem.unauthorized() && !renewed && r.Credential != nil {
-			rejected, renewed = token.Value, true
+		if problem.unauthorized() && rejected == "" && token.Value != "" {
+			rejected, unreported = token.Value, token.Value
 			continue
 		}
 		wait, worthwhile := problem.backoff(n)

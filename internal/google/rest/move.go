@@ -38,7 +38,7 @@ func (d *Drive) Move(ctx context.Context, file google.File, parent, name string)
 		switch {
 		case err != nil:
 			return google.File{}, false, err
-		case inDoubt && now.Parent == parent && now.Name == name:
+		case now.Parent == parent && now.Name == name:
 			return now, true, nil
 		case now.Parent == file.Parent && now.Name == file.Name && now.Trashed == file.Trashed:
 			return google.File{}, false, nil

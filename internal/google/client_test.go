@@ -1,0 +1,267 @@
+package google_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantFailure(t *testing.T, err, kind error, code fault.Code, words string) {
+	t.Helper()
+	if !errors.Is(err, kind) || !fault.Is(err, code) || !strings.Contains(err.Error(), words) {
+		t.Errorf("got %v\nwant %q, [%s] and %q", err, kind, code, words)
+	}
+}
+
+// renewable is a credential that replaces its token when told that it was refused.
+type renewable google.Token
+
+func (c *renewable) Token(_ context.Context, rejected string) (google.Token, error) {
+	if rejected == c.Value {
+		c.Value = "secret-new"
+	}
+	return google.Token(*c), nil
+}
+
+// A script is a server that gives its replies in turn, and then the last one for ever.
+type script struct {
+	*httptest.Server
+	requests atomic.Int64
+	clock    *fakeClock
+	robot    string
+}
+
+func serve(t *testing.T, replies ...http.HandlerFunc) *script {
+	s := &script{clock: newClock()}
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		replies[min(int(s.requests.Add(1)), len(replies))-1](w, r)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *script) post(ctx context.Context, call google.Call) error {
+	request := google.Request{Call: call, Method: http.MethodPost, URL: s.URL + "/?q=private"}
+	return google.NewClient(&renewable{Value: "secret-old", Robot: s.robot}, s.clock).JSON(ctx, request, &struct{}{})
+}
+
+func reply(status int, body string, header ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		for i := 0; i < len(header); i += 2 {
+			w.Header().Set(header[i], header[i+1])
+		}
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}
+}
+
+func refuse(status int, reason string, header ...string) http.HandlerFunc {
+	return reply(status, fmt.Sprintf(`{"error":{"code":%d,"message":"No.","errors":[{"reason":%q}]}}`, status, reason), header...)
+}
+
+func succeed(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }
+
+func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+
+func TestTheReasonDecides(t *testing.T) {
+	const api = fault.GoogleAPIError
+	later, refused := google.ErrLater, google.ErrRefused
+	for name, c := range map[string]struct {
+		reply    http.HandlerFunc
+		attempts int64
+		kind     error
+		code     fault.Code
+		words    string
+	}{
+		"server error":  {refuse(500, "backendError"), 8, later, api, "500 backendError (No.)"},
+		"proxy's page":  {reply(502, "<html>"), 8, later, api, "Google answered 502."},
+		"hung up":       {hangUp, 8, later, api, "Check the network"},
+		"not JSON":      {reply(200, "<html>"), 8, later, api, "not the JSON"},
+		"cut short":     {reply(200, "{}", "Content-Length", "9"), 8, later, api, "unexpected EOF"},
+		"rate limit":    {refuse(403, "userRateLimitExceeded"), 8, later, api, "userRateLimitExceeded"},
+		"Sheets' quota": {reply(429, `{"error":{"code":429,"status":"RESOURCE_EXHAUSTED"}}`), 8, later, api, "RESOURCE_EXHAUSTED"},
+		"long wait":     {refuse(429, "rateLimitExceeded", "Retry-After", "3600"), 1, later, api, "Try again in 1h0m0s"},
+		"daily limit":   {refuse(403, "dailyLimitExceeded"), 1, later, api, "tomorrow"},
+		"daily metric":  {reply(429, `{"error":{"message":"Limit 'Requests per day'"}}`), 1, later, api, "tomorrow"},
+		"dead token":    {refuse(401, "authError"), 2, later, fault.AuthRequired, "remit auth login"},
+		"scope":         {refuse(403, "insufficientPermissions"), 1, later, fault.AuthRequired, "google.scopes"},
+		"scope detail": {
+			reply(403, `{"error":{"status":"PERMISSION_DENIED","details":[{},{"reason":"ACCESS_TOKEN_SCOPE_INSUFFICIENT"}]}}`),
+			1, later, fault.AuthRequired, "google.scopes",
+		},
+		"missing":     {refuse(404, "notFound"), 1, google.ErrNotFound, fault.NotFound, "remit grant"},
+		"not granted": {refuse(403, "appNotAuthorizedToFile"), 1, google.ErrNotFound, fault.NotFound, "remit grant"},
+		"export":      {refuse(403, "exportSizeLimitExceeded"), 1, refused, fault.LimitExceeded, "10 MB"},
+		"read only":   {refuse(403, "insufficientFilePermissions"), 1, refused, api, "owner"},
+		"API off":     {refuse(403, "accessNotConfigured"), 1, refused, api, "Enable the API"},
+		"bad range":   {reply(400, `{"error":{"message":"Bad range","status":"INVALID_ARGUMENT"}}`), 1, refused, api, "INVALID_ARGUMENT (Bad range)"},
+		"redirect":    {reply(307, "", "Location", "/elsewhere"), 1, refused, api, "Redirects are not followed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := serve(t, c.reply)
+			err := s.post(t.Context(), google.Call{})
+			wantFailure(t, err, c.kind, c.code, c.words)
+			if got := s.requests.Load(); got != c.attempts || strings.Contains(err.Error(), "private") {
+				t.Errorf("%d attempts, want %d, and no query in %v", got, c.attempts, err)
+			}
+		})
+	}
+}
+
+func TestWaitsDoubleUpToACap(t *testing.T) {
+	for status, first := range map[int]time.Duration{503: 100 * time.Millisecond, 429: 500 * time.Millisecond} {
+		s := serve(t, reply(status, ""))
+		wantFailure(t, s.post(t.Context(), google.Call{}), google.ErrLater, fault.GoogleAPIError, "Try again")
+		jittered := false
+		for n, wait := range s.clock.waits {
+			if least := first << n; wait < least || wait > min(least*3/2, 32*time.Second) {
+				t.Errorf("%d: waits are %v", status, s.clock.waits)
+			}
+			jittered = jittered || wait != first<<n
+		}
+		if !jittered || status == 429 && s.clock.slept() < time.Minute {
+			t.Errorf("%d: waits of %v lack jitter, or end within a quota's minute", status, s.clock.waits)
+		}
+	}
+}
+
+func TestRetryAfterIsHonored(t *testing.T) {
+	for _, after := range []string{"40", time.Now().Add(41 * time.Second).UTC().Format(http.TimeFormat)} {
+		s := serve(t, reply(503, "", "Retry-After", after), succeed)
+		check(t, s.post(t.Context(), google.Call{}))
+		if got := s.clock.slept(); got < 30*time.Second || got > 41*time.Second {
+			t.Errorf("waited %v for %q", got, after)
+		}
+	}
+}
+
+func TestAWaitPastTheDeadlineFailsAtOnce(t *testing.T) {
+	s := serve(t, refuse(403, "rateLimitExceeded", "Retry-After", "90"))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	wantFailure(t, s.post(ctx, google.Call{}), google.ErrLater, fault.GoogleAPIError, "rateLimitExceeded")
+	if s.clock.slept() > 0 {
+		t.Errorf("waited %v", s.clock.waits)
+	}
+}
+
+func TestEachAttemptHasATimeLimit(t *testing.T) {
+	stall := func(ctx context.Context, _ google.Token) error { <-ctx.Done(); return ctx.Err() }
+	retrier := google.Retrier{Clock: newClock()}
+	wantFailure(t, retrier.Do(t.Context(), google.Call{Limit: time.Nanosecond}, stall), google.ErrLater, fault.GoogleAPIError, "too long")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := retrier.Do(ctx, google.Call{}, stall); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled call gave %v", err)
+	}
+}
+
+func TestEveryAttemptIsPaced(t *testing.T) {
+	s := serve(t, reply(500, ""), succeed)
+	check(t, s.post(t.Context(), google.Call{Pacer: google.NewPacer(s.clock, 60), Cost: 60}))
+	if got := s.clock.slept(); got != time.Minute {
+		t.Errorf("waited %v", got)
+	}
+}
+
+func TestARefusedTokenIsReplacedWithoutAWait(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer secret-new" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		succeed(w, r)
+	})
+	check(t, s.post(t.Context(), google.Call{Settle: google.NeverRepeat}))
+	if s.requests.Load() != 2 || s.clock.slept() > 0 {
+		t.Errorf("%d requests, and waits of %v", s.requests.Load(), s.clock.waits)
+	}
+}
+
+func TestGooglesWordsAreBoundedEscapedAndFreeOfTokens(t *testing.T) {
+	echo := `{"error":{"errors":[{"reason":"secret-new"}],"message":"\u001b[2J secret-old\n` + strings.Repeat("x", 280) + strings.Repeat("secret-new", 900) + `"}}`
+	for _, s := range []*script{serve(t, reply(401, echo)), serve(t, reply(401, ""), reply(500, ""), reply(400, echo))} {
+		said := s.post(t.Context(), google.Call{}).Error()
+		if strings.Contains(said, "secr") || strings.ContainsAny(said, "\x1b\n") || len(said) > 600 || !strings.Contains(said, "[token]") {
+			t.Errorf("said %q", said)
+		}
+	}
+}
+
+func TestAServiceAccountIsNamedWhereSharingWouldHelp(t *testing.T) {
+	for reason, status := range map[string]int{"notFound": 404, "insufficientFilePermissions": 403, "exportSizeLimitExceeded": 403, "rateLimitExceeded": 403} {
+		s := serve(t, refuse(status, reason))
+		s.robot = "robot@example.test"
+		err := s.post(t.Context(), google.Call{})
+		if strings.Contains(err.Error(), "shared with robot@example.test") == strings.HasSuffix(reason, "Exceeded") {
+			t.Errorf("%s: %v", reason, err)
+		}
+	}
+}
+
+func TestAWriteIsSettledBeforeItIsRepeated(t *testing.T) {
+	finds := func(done bool, kind error) func(context.Context) (bool, error) {
+		return func(context.Context) (bool, error) {
+			if kind != nil {
+				return false, google.Fail(kind, fault.NotFound, "Gone.")
+			}
+			return done, nil
+		}
+	}
+	for name, c := range map[string]struct {
+		first    http.HandlerFunc
+		settle   func(context.Context) (bool, error)
+		requests int64
+		want     error
+	}{
+		"done":        {reply(500, ""), finds(true, nil), 1, nil},
+		"not done":    {hangUp, finds(false, nil), 2, nil},
+		"stale":       {reply(500, ""), finds(false, google.ErrStale), 1, google.ErrStale},
+		"cannot look": {reply(500, ""), finds(false, google.ErrNotFound), 1, google.ErrLater},
+		"cannot tell": {hangUp, google.NeverRepeat, 1, google.ErrLater},
+		"garbled":     {reply(200, "{"), google.NeverRepeat, 1, google.ErrLater},
+		"turned away": {reply(429, ""), google.NeverRepeat, 2, nil},
+	} {
+		s := serve(t, c.first, succeed)
+		err := s.post(t.Context(), google.Call{Settle: c.settle})
+		if !errors.Is(err, c.want) || errors.Is(err, google.ErrNotFound) || s.requests.Load() != c.requests {
+			t.Errorf("%s: got %v after %d requests, want %v after %d", name, err, s.requests.Load(), c.want, c.requests)
+		}
+	}
+}
+
+func TestAWriteThatNeverConnectedIsRepeated(t *testing.T) {
+	s := serve(t, succeed)
+	s.Close()
+	wantFailure(t, s.post(t.Context(), google.Call{Settle: google.NeverRepeat}), google.ErrLater, fault.GoogleAPIError, "Check the network")
+	if len(s.clock.waits) != 7 {
+		t.Errorf("waited %v", s.clock.waits)
+	}
+}
+
+func TestAnEndlessAnswerIsCutOff(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		for block, err := strings.Repeat(" ", 1<<20), error(nil); cmp.Or(err, r.Context().Err()) == nil; {
+			_, err = io.WriteString(w, block)
+		}
+	})
+	wantFailure(t, s.post(t.Context(), google.Call{}), google.ErrRefused, fault.LimitExceeded, "64 MB")
+}
