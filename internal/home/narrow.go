@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -31,10 +32,18 @@ func (h *Home) Narrow(set workspace.Set, asked policy.Declaration) workspace.Set
 			want(filepath.Base(dir), policy.Local, []string{"add", dir}, func(w policy.Workspace) bool { return sameFolder(w.Path, dir) })
 		}
 		if asked.Drive != "" {
-			want("drive", policy.Drive, []string{"add", "--drive", asked.Drive}, func(w policy.Workspace) bool { return w.Drive == asked.Drive })
+			id := googleID(asked.Drive)
+			want("drive", policy.Drive, []string{"add", "--drive", id}, func(w policy.Workspace) bool { return w.Drive == id })
 		}
-		for _, id := range asked.Sheets {
-			want("sheets", policy.Sheets, []string{"add", "--sheets", id}, func(w policy.Workspace) bool { return slices.Contains(w.Sheets, id) })
+		sheets := map[string][]string{} // those asked for, by the workspace that has them
+		for _, sheet := range asked.Sheets {
+			id := googleID(sheet)
+			owner := cmp.Or(listing(set.Policy, id), listing(set.Policy, "all"))
+			want("sheets", policy.Sheets, []string{"add", "--sheets", id}, func(w policy.Workspace) bool { return w.ID == owner })
+			sheets[owner] = append(sheets[owner], id)
+		}
+		for i, w := range served {
+			served[i].Sheets = slices.Compact(slices.Sorted(slices.Values(sheets[w.ID])))
 		}
 	}
 	for i := range served {
@@ -44,6 +53,22 @@ func (h *Home) Narrow(set workspace.Set, asked policy.Declaration) workspace.Set
 	}
 	set.Served = served
 	return set
+}
+
+// googleID returns the id in a URL. What is neither stays, and matches nothing.
+func googleID(given string) string {
+	id, _ := policy.GoogleID(given)
+	return cmp.Or(id, given)
+}
+
+// listing returns the id of the workspace whose spreadsheets include sheet, or "".
+func listing(p *policy.Policy, sheet string) string {
+	for _, w := range p.Workspaces {
+		if slices.Contains(w.Sheets, sheet) {
+			return w.ID
+		}
+	}
+	return ""
 }
 
 func sameFolder(a, b string) bool {

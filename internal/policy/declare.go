@@ -129,11 +129,16 @@ func unusedID(base string, taken []Workspace) string {
 	return id
 }
 
+// GWSDir returns the folder in which gws keeps its credentials.
+func GWSDir() (string, error) {
+	return ExpandPath(cmp.Or(os.Getenv("GOOGLE_WORKSPACE_CLI_CONFIG_DIR"), "~/.config/gws"))
+}
+
 // DefaultRoute returns the route to Google for a declaration that names none,
 // and the reason as a clause to show the person.
 func DefaultRoute() (route, reason string) {
 	found := os.Getenv("GOOGLE_WORKSPACE_CLI_TOKEN") != "" || os.Getenv("GOOGLE_WORKSPACE_CLI_CREDENTIALS_FILE") != ""
-	if dir, err := ExpandPath(cmp.Or(os.Getenv("GOOGLE_WORKSPACE_CLI_CONFIG_DIR"), "~/.config/gws")); !found && err == nil {
+	if dir, err := GWSDir(); !found && err == nil {
 		_, err := os.Stat(filepath.Join(dir, "credentials.json"))
 		found = err == nil
 	}

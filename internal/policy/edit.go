@@ -26,6 +26,7 @@ workspaces: {}
 type Addition struct {
 	Workspaces []Workspace // the new ones, in the order declared
 	Changes    []Change    // all that Commit would pin, earlier edits included
+	Policy     *Policy     // as it would then be
 
 	file          *File
 	before, after []byte // before is nil for a first configuration
@@ -94,7 +95,7 @@ func (f *File) prepare(d Declaration, before []byte, pinned pin) (*Addition, err
 		all := cfg.policy.Workspaces
 		added[i] = all[slices.IndexFunc(all, func(parsed Workspace) bool { return parsed.ID == w.ID })]
 	}
-	return &Addition{added, pinned.changes(cfg.values), f, before, after, cfg.values}, nil
+	return &Addition{added, pinned.changes(cfg.values), cfg.policy, f, before, after, cfg.values}, nil
 }
 
 // Commit writes the configuration and pins it. If the file has changed since

@@ -24,6 +24,11 @@ type Policy struct {
 	Limits     Limits
 }
 
+// OfKind returns the workspaces of one kind.
+func (p *Policy) OfKind(kind Kind) []Workspace {
+	return slices.DeleteFunc(slices.Clone(p.Workspaces), func(w Workspace) bool { return w.Kind != kind })
+}
+
 // Kind is what holds a workspace's content.
 type Kind string
 

@@ -43,8 +43,9 @@ func parseConfig(data []byte, home string) (*config, error) {
 	return &config{doc, policy, flatten(top)}, nil
 }
 
-func readPolicy(top setting, home string) *Policy {
-	p := &Policy{
+// Default returns the policy of a home whose configuration sets nothing.
+func Default(home string) *Policy {
+	return &Policy{
 		Tasks:     map[string]Task{},
 		Toolsets:  []string{"default"},
 		Approval:  Approval{TTL: 15 * time.Minute},
@@ -52,6 +53,10 @@ func readPolicy(top setting, home string) *Policy {
 		Google:    Google{Scopes: []string{"drive.file"}, ClientFile: filepath.Join(home, "client_secret.json")},
 		Limits:    DefaultLimits(),
 	}
+}
+
+func readPolicy(top setting, home string) *Policy {
+	p := Default(home)
 	var deny glob.Set
 	var workspaces *setting // read last, since they refer to the other settings
 	top.decode(fields{

@@ -1,0 +1,71 @@
+package auth
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"remit/internal/google"
+)
+
+const (
+	scopePrefix  = "https://www.googleapis.com/auth/"
+	driveFile    = scopePrefix + "drive.file"
+	spreadsheets = scopePrefix + "spreadsheets"
+	// sheetsScopes is all that the Sheets API takes.
+	sheetsScopes scopes = spreadsheets + " " + spreadsheets + ".readonly " + driveFile + " " + scopePrefix + "drive " + scopePrefix + "drive.readonly"
+)
+
+// scopes is a set of scopes as OAuth writes it, with spaces between.
+type scopes string
+
+// scopesOf makes a set of scopes that a person wrote, in full or as "drive.file".
+func scopesOf(names ...string) scopes {
+	var full []string
+	for _, name := range names {
+		if !strings.Contains(name, "://") && !slices.Contains([]string{"openid", "email", "profile"}, name) {
+			name = scopePrefix + name
+		}
+		full = append(full, name)
+	}
+	slices.Sort(full)
+	return scopes(strings.Join(slices.Compact(full), " "))
+}
+
+func (s scopes) list() []string        { return strings.Fields(string(s)) }
+func (s scopes) has(scope string) bool { return slices.Contains(s.list(), scope) }
+
+func (s scopes) drop(unwanted func(string) bool) scopes {
+	return scopes(strings.Join(slices.DeleteFunc(s.list(), unwanted), " "))
+}
+
+func (s scopes) without(other scopes) scopes { return s.drop(other.has) }
+func (s scopes) among(other scopes) scopes   { return s.without(s.without(other)) }
+
+func (s scopes) ofDrive() scopes {
+	return s.drop(func(scope string) bool { return !strings.HasPrefix(scope+".", scopePrefix+"drive.") })
+}
+
+// String returns the short names, for a person.
+func (s scopes) String() string {
+	return strings.ReplaceAll(strings.Join(s.list(), ", "), scopePrefix, "")
+}
+
+// declared returns the Drive scopes that the policy allows.
+func (a *Account) declared() scopes { return scopesOf(a.settings.Scopes...) }
+
+// misfit says why a credential with these scopes cannot be used for a service,
+// as the rest of a sentence about it, or "" if it can.
+func (a *Account) misfit(service google.Service, granted scopes) string {
+	switch undeclared := a.undeclared(granted); {
+	case service == google.SheetsService && granted.among(sheetsScopes) == "":
+		return "has no scope for Sheets"
+	case service == google.DriveService && undeclared != "":
+		return fmt.Sprintf("has a Drive scope that the policy does not declare (%s)", undeclared)
+	case service == google.DriveService && granted.ofDrive() == "":
+		return "has no scope for Drive"
+	}
+	return ""
+}
+
+func (a *Account) undeclared(granted scopes) scopes { return granted.ofDrive().without(a.declared()) }

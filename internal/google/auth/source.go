@@ -1,0 +1,152 @@
+package auth
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"remit/internal/google"
+	"remit/internal/policy"
+)
+
+const (
+	tokenVariable   = "GOOGLE_WORKSPACE_CLI_TOKEN"
+	fileVariable    = "GOOGLE_WORKSPACE_CLI_CREDENTIALS_FILE"
+	scopesVariable  = "GWS_MCP_SCOPES"
+	subjectVariable = "GWS_MCP_IMPERSONATE_SUBJECT"
+
+	maxFileBytes = 1 << 20
+)
+
+// errAbsent is the answer of a place that holds no credential.
+var errAbsent = errors.New("no credential")
+
+// A source is a credential as it was found: a token, a person's consent, or a
+// service account's key. Equal sources give the same access.
+type source struct {
+	origin string // where it was found, for messages, which is never a host path
+	token  string
+	consent
+	key
+	subject string // whom a service account acts as
+}
+
+// A consent is what a person allowed a client. It is all that a sign-in stores.
+type consent struct {
+	client
+	RefreshToken string `json:"refresh_token"`
+	Scopes       scopes `json:"scope"` // empty if only Google can say
+}
+
+type key struct {
+	ClientEmail  string `json:"client_email"`
+	PrivateKey   string `json:"private_key"`
+	PrivateKeyID string `json:"private_key_id"`
+}
+
+func (s source) robot() string {
+	if s.subject != "" {
+		return ""
+	}
+	return s.ClientEmail
+}
+
+func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+func suppliedToken(google.Service) (source, error) {
+	token := variable(tokenVariable)
+	if token == "" {
+		return source{}, errAbsent
+	}
+	return source{origin: tokenVariable, token: token}, nil
+}
+
+func (a *Account) namedFile(service google.Service) (source, error) {
+	if variable(fileVariable) == "" {
+		return source{}, errAbsent
+	}
+	path, err := policy.ExpandPath(variable(fileVariable))
+	if err != nil {
+		return source{}, required("%s is not a path that Remit can follow. Give the file's full path.", fileVariable)
+	}
+	found, err := a.readCredential(service, fileVariable, path)
+	if errors.Is(err, errAbsent) {
+		err = required("The file that %s names does not exist. Correct the variable, or unset it.", fileVariable)
+	}
+	return found, err
+}
+
+func (a *Account) gwsFile(service google.Service) (source, error) {
+	dir, err := policy.GWSDir()
+	if err != nil {
+		return source{}, errAbsent
+	}
+	return a.readCredential(service, "gws's credentials.json", filepath.Join(dir, "credentials.json"))
+}
+
+func onlyEncryptedGWS() bool {
+	dir, err := policy.GWSDir()
+	if err == nil {
+		_, err = os.Stat(filepath.Join(dir, "credentials.enc"))
+	}
+	return err == nil
+}
+
+// readCredential reads an authorized_user or a service_account file.
+func (a *Account) readCredential(service google.Service, origin, path string) (source, error) {
+	const export = "Replace it with a service account's key, or with the output of `gws auth export --unmasked`."
+	file, err := readJSON[struct {
+		Type string `json:"type"`
+		consent
+		key
+	}](path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return source{}, errAbsent
+	case err != nil:
+		return source{}, required("The credential from %s cannot be read: %v. %s", origin, err, export)
+	case file.Type == "service_account" && file.ClientEmail != "" && file.PrivateKey != "":
+		return source{origin: origin, key: file.key, subject: variable(subjectVariable), consent: consent{Scopes: a.robotScopes(service)}}, nil
+	case cmp.Or(file.Type, "authorized_user") != "authorized_user" || file.ID == "" || file.RefreshToken == "":
+		return source{}, required("The credential from %s is neither a whole service_account nor a whole authorized_user. %s", origin, export)
+	case strings.Contains(file.RefreshToken, "..."):
+		return source{}, required("The credential from %s has its secrets masked. %s", origin, export)
+	}
+	return source{origin: origin, consent: consent{client: file.client, RefreshToken: file.RefreshToken}}, nil
+}
+
+// robotScopes returns what a service account asks for, of which Google grants all or none.
+func (a *Account) robotScopes(service google.Service) scopes {
+	if asked := strings.Fields(strings.ReplaceAll(variable(scopesVariable), ",", " ")); len(asked) > 0 {
+		return scopesOf(asked...)
+	}
+	if service == google.DriveService {
+		return a.declared()
+	}
+	return spreadsheets
+}
+
+// readJSON reads a small file as an editor or a shell saved it. Its errors quote
+// neither the path nor the content.
+func readJSON[T any](path string) (value T, err error) {
+	info, err := os.Stat(path)
+	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
+		return value, errors.New("it is not a regular file of at most 1 MB")
+	}
+	data, err := os.ReadFile(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return value, failed.Err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || json.Unmarshal(data, &value) != nil {
+		return value, errors.New("it is not the JSON that was expected")
+	}
+	return value, nil
+}
