@@ -37,6 +37,8 @@ type Home struct {
 	Organizer  organize.Organizer
 	Documents  *extract.Service
 	google     connections
+
+	stopExpiring func()
 }
 
 // Open opens the home at dir, creating it if need be.
@@ -45,7 +47,7 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 		return nil, fault.New(fault.ConfigurationError, "Remit's home cannot be made: %v. Set REMIT_HOME to a folder that you can write.", err)
 	}
 	secrets := secret.Store{Dir: filepath.Join(dir, "secrets")}
-	state, err := store.Open(filepath.Join(dir, "state.db"))
+	state, err := store.Open(filepath.Join(dir, "state.db"), secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +60,13 @@ func Open(dir string, now func() time.Time) (*Home, error) {
 	h.Organizer.Documents = h.Documents
 	// If this row cannot be written, neither can that of the call that follows.
 	h.Config.OnFirstPin = func() { _ = log.Close(log.Begin(audit.System, "pin"), nil) }
+	h.stopExpiring = h.keepExpiring()
 	return h, nil
 }
 
 // Close waits for plans that are still running, and closes the store.
 func (h *Home) Close() error {
+	h.stopExpiring()
 	h.Documents.Close()
 	h.Engine.Wait()
 	return h.Log.Store.Close()

@@ -24,9 +24,17 @@ type Mark struct {
 
 // Journal returns the marks of a proposal's steps, by number.
 func (r Reader) Journal(id string) (map[int]Mark, error) {
+	key, err := r.keyOf(id)
+	if err != nil {
+		return nil, err
+	}
 	marks := map[int]Mark{}
 	scan := func(row scanner) (m Mark, err error) {
-		err = row.Scan(&m.Number, &m.State, &m.Stamp, &m.Untidy)
+		var stamp []byte
+		if err = row.Scan(&m.Number, &m.State, &stamp, &m.Untidy); err == nil && len(stamp) > 0 {
+			stamp, err = key.open(part{id, "stamp", m.Number}, stamp)
+		}
+		m.Stamp = string(stamp)
 		return m, err
 	}
 	for mark, err := range each(r, scan, "SELECT number, state, stamp, untidy FROM journal WHERE proposal_id = ?", id) {
@@ -55,7 +63,11 @@ func (tx Tx) Mark(id string, numbers []int, state State) error {
 
 // Stamp records what a marked step left behind.
 func (tx Tx) Stamp(id string, number int, stamp string) error {
-	_, err := tx.exec("UPDATE journal SET stamp = ? WHERE proposal_id = ? AND number = ?", stamp, id, number)
+	key, err := tx.keyOf(id)
+	if err != nil {
+		return err
+	}
+	_, err = tx.exec("UPDATE journal SET stamp = ? WHERE proposal_id = ? AND number = ?", key.seal(part{id, "stamp", number}, []byte(stamp)), id, number)
 	return err
 }
 
@@ -89,12 +101,12 @@ func (tx Tx) SetUntidy(id string, numbers []int, intent State) error {
 
 // Untidy returns the proposals under a lock that have leftovers to clear.
 func (r Reader) Untidy(lockName string) ([]Proposal, error) {
-	return all(r, scanProposal, selectProposals+"WHERE id IN (SELECT proposal_id FROM journal WHERE untidy <> '') AND lock_name = ?", lockName)
+	return r.proposals("WHERE id IN (SELECT proposal_id FROM journal WHERE untidy <> '') AND lock_name = ?", lockName)
 }
 
 // InDoubt returns the proposals under a lock whose runs are unaccounted for:
 // still marked as applying, or interrupted with intents that nobody has settled.
 func (r Reader) InDoubt(lockName string) ([]Proposal, error) {
-	return all(r, scanProposal, selectProposals+`WHERE status IN ('applying', 'interrupted') AND lock_name = ? AND (status = 'applying'
+	return r.proposals(`WHERE status IN ('applying', 'interrupted') AND lock_name = ? AND (status = 'applying'
 		OR EXISTS (SELECT 1 FROM journal WHERE proposal_id = proposals.id AND state IN ('started', 'reverting')))`, lockName)
 }

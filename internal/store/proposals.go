@@ -1,9 +1,10 @@
 package store
 
 import (
-	"database/sql"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"remit/internal/fault"
@@ -43,6 +44,9 @@ type Proposal struct {
 	LockName                      string
 	Runs                          int
 	Hold, Failure                 string
+	// Locked means that Note, Notes, Hold and Failure are encrypted and could not
+	// be read. Notes then says why, and Hold is never empty.
+	Locked bool
 }
 
 // A Step is one step in its stored form.
@@ -51,68 +55,155 @@ type Step struct {
 	Body           []byte
 }
 
-const selectProposals = `SELECT id, workspace, identity, kind, status, created_at, updated_at, plan_hash, step_count, totals,
-	rejected_count, notes, note, idempotency_key, undoes, origin, lock_name, runs, hold, failure FROM proposals `
+// remarks are the fields of a proposal that may quote Google's data.
+type remarks struct {
+	Notes               []string
+	Note, Hold, Failure string
+}
 
-func scanProposal(row scanner) (Proposal, error) {
-	var p Proposal
+// remarks returns what to store of p's in the clear, and what sealed.
+func (k key) remarks(p Proposal) (plain remarks, sealed string) {
+	plain = remarks{p.Notes, p.Note, p.Hold, p.Failure}
+	if k.id == "" {
+		return plain, ""
+	}
+	return remarks{}, k.seal(part{p.ID, "remarks", 0}, []byte(asJSON(plain)))
+}
+
+// A storedProposal is a row whose remarks may still be sealed.
+type storedProposal struct {
+	Proposal
+	keyID  string
+	sealed []byte
+}
+
+func scanProposal(row scanner) (p storedProposal, err error) {
 	var created, updated int64
 	var totals, notes []byte
 	if err := row.Scan(&p.ID, &p.Workspace, &p.Identity, &p.Kind, &p.Status, &created, &updated, &p.PlanHash, &p.StepCount, &totals,
-		&p.RejectedCount, &notes, &p.Note, &p.IdempotencyKey, &p.Undoes, &p.Origin, &p.LockName, &p.Runs, &p.Hold, &p.Failure); err != nil {
+		&p.RejectedCount, &notes, &p.Note, &p.IdempotencyKey, &p.Undoes, &p.Origin, &p.LockName, &p.Runs, &p.Hold, &p.Failure, &p.keyID, &p.sealed); err != nil {
 		return p, err
 	}
 	p.CreatedAt, p.UpdatedAt = time.UnixMilli(created).UTC(), time.UnixMilli(updated).UTC()
 	return p, errors.Join(json.Unmarshal(totals, &p.Totals), json.Unmarshal(notes, &p.Notes))
 }
 
+// unseal returns the proposal with its remarks, or else Locked.
+func (p storedProposal) unseal(find func() (key, error)) Proposal {
+	var opened remarks
+	key, err := find()
+	if err == nil {
+		p.sealed, err = key.open(part{p.ID, "remarks", 0}, p.sealed)
+	}
+	if err == nil {
+		err = json.Unmarshal(p.sealed, &opened)
+	}
+	if p.Locked = err != nil; p.Locked {
+		opened = remarks{Notes: []string{fault.From(err).Message}, Hold: "what is stored of it could not be read"}
+	}
+	p.Notes, p.Note, p.Hold, p.Failure = opened.Notes, opened.Note, opened.Hold, opened.Failure
+	return p.Proposal
+}
+
+// proposals returns those that a clause selects. It seeks each key once, since
+// a locked keyring may prompt.
+func (r Reader) proposals(clause string, args ...any) ([]Proposal, error) {
+	rows, err := all(r, scanProposal, `SELECT id, workspace, identity, kind, status, created_at, updated_at, plan_hash, step_count, totals,
+		rejected_count, notes, note, idempotency_key, undoes, origin, lock_name, runs, hold, failure, key_id, sealed FROM proposals `+clause, args...)
+	found, keys := make([]Proposal, len(rows)), map[string]func() (key, error){}
+	for i, row := range rows {
+		if found[i] = row.Proposal; row.keyID == "" {
+			continue
+		}
+		if keys[row.keyID] == nil {
+			keys[row.keyID] = sync.OnceValues(func() (key, error) { return r.keys.find(row.keyID) })
+		}
+		found[i] = row.unseal(keys[row.keyID])
+	}
+	return found, err
+}
+
 // Proposal returns the proposal called id, or fault.ProposalNotFound.
 func (r Reader) Proposal(id string) (Proposal, error) {
-	p, err := scanProposal(r.row(selectProposals+"WHERE id = ?", id))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.New(fault.ProposalNotFound, "There is no proposal %.40q. Check the id; `remit list` shows them all.", id)
+	found, err := r.proposals("WHERE id = ?", id)
+	if len(found) == 0 {
+		return Proposal{}, cmp.Or(err, fault.New(fault.ProposalNotFound, "There is no proposal %.40q. Check the id; `remit list` shows them all.", id))
 	}
-	return p, err
+	return found[0], nil
 }
 
 // ProposalByKey returns the proposal made with an idempotency key, if there is one.
 func (r Reader) ProposalByKey(workspace, key string) (Proposal, bool, error) {
-	p, err := scanProposal(r.row(selectProposals+"WHERE workspace = ? AND idempotency_key = ? AND idempotency_key <> ''", workspace, key))
-	if errors.Is(err, sql.ErrNoRows) {
-		return p, false, nil
+	found, err := r.proposals("WHERE workspace = ? AND idempotency_key IN (?, ?) AND idempotency_key <> ''", workspace, key, keyDigest(key))
+	if len(found) == 0 {
+		return Proposal{}, false, err
 	}
-	return p, err == nil, err
+	return found[0], true, nil
+}
+
+// keyDigest is an idempotency key as it is stored beside Google's data, which it may quote.
+func keyDigest(key string) string {
+	if key == "" {
+		return ""
+	}
+	return "digest:" + digest("idempotency key "+key)
 }
 
 // Proposals returns those with a status, or all for "", oldest first.
 func (r Reader) Proposals(status Status) ([]Proposal, error) {
 	if status == "" {
-		return all(r, scanProposal, selectProposals+"ORDER BY rowid")
+		return r.proposals("ORDER BY rowid")
 	}
-	return all(r, scanProposal, selectProposals+"WHERE status = ? ORDER BY rowid", status)
+	return r.proposals("WHERE status = ? ORDER BY rowid", status)
 }
 
 // Chain returns a proposal with its undos and redos, oldest first.
 func (r Reader) Chain(origin string) ([]Proposal, error) {
-	return all(r, scanProposal, selectProposals+"WHERE origin = ? ORDER BY rowid", origin)
+	return r.proposals("WHERE origin = ? ORDER BY rowid", origin)
 }
 
-// Steps returns the bodies of a proposal's steps in order. A negative limit is none.
+// Steps returns the bodies of a proposal's steps in order. A negative limit is
+// none. An expired proposal has none.
 func (r Reader) Steps(id string, offset, limit int) ([][]byte, error) {
-	return all(r, scanOne[[]byte], "SELECT body FROM steps WHERE proposal_id = ? ORDER BY number LIMIT ? OFFSET ?", id, limit, offset)
+	return r.bodies(id, "step", "SELECT number, body FROM steps WHERE proposal_id = ? ORDER BY number LIMIT ? OFFSET ?", id, limit, offset)
 }
 
 // Rejections is like Steps, for what was left out of a proposal.
 func (r Reader) Rejections(id string, offset, limit int) ([][]byte, error) {
-	return all(r, scanOne[[]byte], "SELECT body FROM rejections WHERE proposal_id = ? AND position >= ? ORDER BY position LIMIT ?", id, offset, limit)
+	return r.bodies(id, "rejection", "SELECT position, body FROM rejections WHERE proposal_id = ? AND position >= ? ORDER BY position LIMIT ?", id, offset, limit)
+}
+
+func (r Reader) bodies(id, name, query string, args ...any) ([][]byte, error) {
+	key, err := r.keyOf(id)
+	if err != nil {
+		return nil, err
+	}
+	return all(r, func(row scanner) (body []byte, err error) {
+		at := part{proposal: id, name: name}
+		if err := row.Scan(&at.number, &body); err != nil {
+			return nil, err
+		}
+		return key.open(at, body)
+	}, query, args...)
 }
 
 // InsertProposal stores a new proposal.
 func (tx Tx) InsertProposal(p Proposal, steps []Step, rejections [][]byte) error {
-	if _, err := tx.exec(`INSERT INTO proposals (id, workspace, identity, kind, status, created_at, updated_at, plan_hash, step_count,
-		totals, rejected_count, notes, note, idempotency_key, undoes, origin, hold) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		p.ID, p.Workspace, p.Identity, p.Kind, p.Status, p.CreatedAt.UnixMilli(), p.CreatedAt.UnixMilli(), p.PlanHash, p.StepCount,
-		asJSON(p.Totals), len(rejections), asJSON(p.Notes), p.Note, p.IdempotencyKey, p.Undoes, p.Origin, p.Hold); err != nil {
+	if err := tx.unexpired(p.Origin); err != nil {
+		return err
+	}
+	key, err := tx.keyFor(p)
+	if err != nil {
+		return err
+	}
+	if key.id != "" {
+		p.IdempotencyKey = keyDigest(p.IdempotencyKey)
+	}
+	plain, sealed := key.remarks(p)
+	if _, err := tx.exec(`INSERT INTO proposals (id, workspace, identity, kind, status, created_at, updated_at, plan_hash, step_count, totals,
+		rejected_count, notes, note, idempotency_key, undoes, origin, hold, key_id, sealed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		p.ID, p.Workspace, p.Identity, p.Kind, p.Status, p.CreatedAt.UnixMilli(), p.CreatedAt.UnixMilli(), p.PlanHash, p.StepCount, asJSON(p.Totals),
+		len(rejections), asJSON(plain.Notes), plain.Note, p.IdempotencyKey, p.Undoes, p.Origin, plain.Hold, key.id, sealed); err != nil {
 		return err
 	}
 	insert, err := tx.statement("INSERT INTO steps VALUES (?, ?, ?, ?)")
@@ -120,23 +211,33 @@ func (tx Tx) InsertProposal(p Proposal, steps []Step, rejections [][]byte) error
 		return err
 	}
 	for _, step := range steps {
-		if _, err := insert.Exec(p.ID, step.Number, step.Undoes, string(step.Body)); err != nil {
+		if _, err := insert.Exec(p.ID, step.Number, step.Undoes, key.seal(part{p.ID, "step", step.Number}, step.Body)); err != nil {
 			return err
 		}
 	}
 	for position, body := range rejections {
-		if _, err := tx.exec("INSERT INTO rejections VALUES (?, ?, ?)", p.ID, position, string(body)); err != nil {
+		if _, err := tx.exec("INSERT INTO rejections VALUES (?, ?, ?)", p.ID, position, key.seal(part{p.ID, "rejection", position}, body)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// UpdateProposal stores the fields of p that can change.
+// UpdateProposal stores the fields of p that can change, but no remarks if it is Locked.
 func (tx Tx) UpdateProposal(p Proposal) error {
-	_, err := tx.exec(`UPDATE proposals SET status = ?, updated_at = ?, plan_hash = ?, step_count = ?, totals = ?, notes = ?,
-		lock_name = ?, runs = ?, hold = ?, failure = ? WHERE id = ?`,
-		p.Status, p.UpdatedAt.UnixMilli(), p.PlanHash, p.StepCount, asJSON(p.Totals), asJSON(p.Notes), p.LockName, p.Runs, p.Hold, p.Failure, p.ID)
+	if err := tx.unexpired(p.ID); err != nil {
+		return err
+	}
+	if _, err := tx.exec("UPDATE proposals SET status = ?, updated_at = ?, plan_hash = ?, step_count = ?, totals = ?, lock_name = ?, runs = ? WHERE id = ?",
+		p.Status, p.UpdatedAt.UnixMilli(), p.PlanHash, p.StepCount, asJSON(p.Totals), p.LockName, p.Runs, p.ID); err != nil || p.Locked {
+		return err
+	}
+	key, err := tx.keyOf(p.ID)
+	if err != nil {
+		return err
+	}
+	plain, sealed := key.remarks(p)
+	_, err = tx.exec("UPDATE proposals SET notes = ?, hold = ?, failure = ?, sealed = ? WHERE id = ?", asJSON(plain.Notes), plain.Hold, plain.Failure, sealed, p.ID)
 	return err
 }
 
@@ -150,7 +251,7 @@ func (tx Tx) DeleteSteps(id string, numbers []int) error {
 	return nil
 }
 
-func asJSON[T []int | []string | map[string]int](value T) string {
+func asJSON[T []int | []string | map[string]int | remarks](value T) string {
 	encoded, _ := json.Marshal(value) // these types always encode
 	return string(encoded)
 }

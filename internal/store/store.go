@@ -1,7 +1,8 @@
 // Package store owns Remit's SQLite database: all SQL, and the numbered
 // migrations. Any number of processes may share one. It decides nothing about
 // plans or policy, and its calls take no context because none may be abandoned
-// half-way.
+// half-way. What a proposal holds of Google's data is encrypted here, unseen by
+// callers.
 package store
 
 import (
@@ -16,6 +17,8 @@ import (
 	"sync"
 
 	_ "modernc.org/sqlite" // the driver
+
+	"remit/internal/secret"
 )
 
 // Durability is how hard a commit tries to survive a loss of power. Either
@@ -42,8 +45,12 @@ type pool struct {
 	prepared sync.Map // by query
 }
 
-// Open opens the database at path, creating or migrating it as needed.
-func Open(path string) (*Store, error) {
+// busyMillis is how long a connection waits for another process.
+const busyMillis = 20_000
+
+// Open opens the database at path, creating or migrating it as needed. It does
+// not touch secrets until Google's data is stored or read.
+func Open(path string, secrets secret.Store) (*Store, error) {
 	// SQLite gives its other files the mode of this one.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close() // empty
@@ -51,14 +58,14 @@ func Open(path string) (*Store, error) {
 	s := &Store{pools: map[Durability]*pool{}}
 	for _, level := range []Durability{Quick, Durable} {
 		source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-			RawQuery: "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(" + string(level) + ")"}
+			RawQuery: fmt.Sprintf("_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(%s)&_pragma=secure_delete(on)", busyMillis, level)}
 		db, err := sql.Open("sqlite", source.String())
 		if err != nil {
 			return nil, err
 		}
 		s.pools[level] = &pool{db: db}
 	}
-	s.Reader = Reader{pool: s.pools[Quick]}
+	s.Reader = Reader{pool: s.pools[Quick], keys: &keeper{secrets: secrets}}
 	if err := s.migrate(path); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -84,6 +91,7 @@ func (s *Store) Check() error {
 type Reader struct {
 	pool *pool
 	tx   *sql.Tx
+	keys *keeper
 }
 
 // A Tx is a write transaction, which excludes every other in any process.
@@ -98,7 +106,7 @@ func (s *Store) Update(level Durability, change func(Tx) error) error {
 		return fmt.Errorf("writing to state.db: %w", err)
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails only after a commit
-	if err := change(Tx{Reader{s.pools[level], tx}}); err != nil {
+	if err := change(Tx{Reader{s.pools[level], tx, s.keys}}); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {

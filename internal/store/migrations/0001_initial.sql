@@ -1,5 +1,9 @@
 -- Times are milliseconds since the Unix epoch, except in audit, whose rows are
 -- hashed as they are exported.
+--
+-- A proposal with a key_id holds Google's data. Its notes, note, hold and failure
+-- are in sealed, and its idempotency key is a digest. That column and its bodies
+-- and stamps are base 64 of AES-256-GCM.
 
 CREATE TABLE proposals (
     id              TEXT PRIMARY KEY,
@@ -21,17 +25,20 @@ CREATE TABLE proposals (
     hold            TEXT NOT NULL, -- why only a person can approve it
     lock_name       TEXT NOT NULL DEFAULT '',
     runs            INTEGER NOT NULL DEFAULT 0,
-    failure         TEXT NOT NULL DEFAULT ''
+    failure         TEXT NOT NULL DEFAULT '',
+    key_id          TEXT NOT NULL DEFAULT '',
+    sealed          TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE INDEX proposals_by_status ON proposals (status);
 CREATE INDEX proposals_by_origin ON proposals (origin);
+CREATE INDEX proposals_to_expire ON proposals (created_at) WHERE key_id <> '';
 CREATE UNIQUE INDEX proposals_by_key ON proposals (workspace, idempotency_key) WHERE idempotency_key <> '';
 
 CREATE TABLE steps (
     proposal_id TEXT NOT NULL,
     number      INTEGER NOT NULL,
     undoes      INTEGER NOT NULL,
-    body        TEXT NOT NULL, -- JSON, hashed as it stands
+    body        TEXT NOT NULL, -- JSON, hashed as it stands unencrypted
     PRIMARY KEY (proposal_id, number)
 ) STRICT;
 
