@@ -24,8 +24,8 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: '\.InsertApproval$'
-          msg: only package approve records an approval
+        - pattern: '\.Insert(Approval|Grant)$'
+          msg: only package approve records an approval or a grant
         - pattern: '^workspace\.Workspace\.Writer$'
           msg: only package change writes to a workspace
         - pattern: '^workspace\.Workspace\.HostPath$'
@@ -88,15 +88,33 @@ linters:
           list-mode: lax
           allow: [remit/internal/fault, remit/internal/glob, remit/internal/plan, remit/internal/policy, remit/internal/tree, remit/internal/workspace]
           deny: *upward
+        remote:
+          files: ["**/internal/drive/**", "**/internal/sheets/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/fault, remit/internal/google, remit/internal/plan, remit/internal/tree, remit/internal/workspace]
+          deny:
+            - {pkg: remit/, desc: imports point down}
+            - {pkg: os, desc: Google's content is never put on disk}
+        google:
+          files: ["**/internal/google/**", "!**/internal/google/emulator/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/fault, remit/internal/google, remit/internal/policy, remit/internal/secret, remit/internal/text]
+          deny: *upward
+        emulator:
+          files: ["**/internal/google/emulator/**", "!$test"]
+          list-mode: lax
+          allow: [remit/internal/google/discovery]
+          deny:
+            - {pkg: remit/, desc: the emulator shares no code with the clients that it checks}
         parsers:
           files: ["**/internal/document/**", "!$test"]
           list-mode: lax
           allow: [remit/internal/document, remit/internal/fault]
           deny: *upward
         record:
-          files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "!$test"]
+          files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "**/internal/secret/**", "!$test"]
           list-mode: lax
-          allow: [remit/internal/fault, remit/internal/glob, remit/internal/store]
+          allow: [remit/internal/fault, remit/internal/glob, remit/internal/secret, remit/internal/store]
           deny: *upward
         pure:
           files: ["**/internal/plan/**", "**/internal/tree/**", "**/internal/match/**", "**/internal/text/**",
@@ -109,7 +127,7 @@ linters:
             - {pkg: net, desc: these packages do no I/O of their own}
   exclusions:
     rules:
-      - {path: ^internal/approve/, linters: [forbidigo], text: InsertApproval}
+      - {path: ^internal/approve/, linters: [forbidigo], text: Insert(Approval|Grant)}
       - {path: ^internal/change/, linters: [forbidigo], text: Writer}
       - {path: ^internal/(git|task)/, linters: [forbidigo], text: HostPath}
       - {path: ^cmd/, linters: [forbidigo], text: os.Stdout}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"remit/internal/audit"
@@ -23,31 +24,36 @@ const Grace = 4 * time.Second
 type Outcome struct {
 	Plan
 	FailedStep int
+	Cause      fault.Code // of an interruption
 }
 
 // Apply runs an approved plan, or finishes an interrupted one. A step that
 // fails is an Outcome, not an error. If ctx ends once the plan has begun, the
 // run goes on and the Outcome's status is applying.
 func (c Caller) Apply(ctx context.Context, id string, report Progress) (Outcome, error) {
-	starting, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(Grace, cancel) })()
+	var begun atomic.Bool
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unlessBegun := func(do func()) func() {
+		return func() {
+			if !begun.Load() {
+				do()
+			}
+		}
+	}
+	defer unlessBegun(cancel)()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(Grace, unlessBegun(cancel)) })()
 
-	p, w, release, err := c.hold(starting, id)
+	c.Workspaces.Context = lasting
+	p, w, release, err := c.hold(lasting, id)
 	if err != nil {
 		return Outcome{}, err
 	}
+	defer unlessBegun(release)()
 	r := &run{Engine: c.Engine, w: w, report: report}
-	begun := false
-	defer func() {
-		if !begun {
-			release()
-		}
-	}()
-	if r.Plan, err = c.claim(starting, r, p); err != nil {
+	if r.Plan, err = c.claim(lasting, r, p); err != nil {
 		return Outcome{}, err
 	}
-	begun = true
+	begun.Store(true)
 	return c.follow(ctx, r, release)
 }
 

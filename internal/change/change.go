@@ -109,8 +109,8 @@ func (c Caller) List(status store.Status) ([]store.Proposal, error) {
 // Load reads a proposal's steps and journal, and recomputes its hash.
 func (e *Engine) Load(p store.Proposal) (Plan, error) {
 	bodies, err := e.Store.Steps(p.ID, 0, -1)
-	if err != nil {
-		return Plan{}, err
+	if err != nil || p.Status == store.Expired {
+		return Plan{Proposal: p}, err
 	}
 	if plan.Hash(p.Workspace, p.Identity, bodies) != p.PlanHash {
 		return Plan{}, fault.New(fault.ApprovalInvalid, "The stored steps of %s do not match its hash, so they will not run. Propose again.", p.ID)

@@ -39,7 +39,7 @@ func (c Caller) lock(ctx context.Context, name string) (unlock func(), err error
 		return nil, err
 	}
 	unlock = func() { _ = lock.Close() } // closing the file frees it in any case
-	if err := c.settleAll(name); err != nil {
+	if err := c.settleAll(name, true); err != nil {
 		unlock()
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (c Caller) notice(name string) error {
 		return err
 	}
 	defer lock.Close()
-	return c.settleAll(name)
+	return c.settleAll(name, false)
 }
 
 // hold returns an open proposal with its workspace locked and cleared of what

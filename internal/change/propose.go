@@ -56,14 +56,14 @@ func (c Caller) ProposeUndo(ctx context.Context, id string) (store.Proposal, err
 		return original, err
 	}
 	c.Entry.Target = id
+	if original.Status != store.Applied && original.Status != store.Interrupted && original.Status != store.PartlyUndone {
+		return original, fault.New(fault.ProposalNotPending, "%s is %s, so there is nothing to undo. Only an applied or interrupted plan can be.", id, original.Status)
+	}
 	w, err := c.open(original, true)
 	if err != nil {
 		return original, err
 	}
 	defer w.Close()
-	if original.Status != store.Applied && original.Status != store.Interrupted && original.Status != store.PartlyUndone {
-		return original, fault.New(fault.ProposalNotPending, "%s is %s, so there is nothing to undo. Only an applied or interrupted plan can be.", id, original.Status)
-	}
 	chain, err := c.Store.Chain(original.Origin)
 	if err != nil {
 		return original, err
@@ -74,6 +74,9 @@ func (c Caller) ProposeUndo(ctx context.Context, id string) (store.Proposal, err
 		}
 	}
 	loaded, err := c.Load(original)
+	if err == nil {
+		err = loaded.settled()
+	}
 	if err != nil {
 		return original, err
 	}

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"errors"
 	"slices"
 
 	"remit/internal/fault"
@@ -21,8 +22,9 @@ func (c Caller) forRecovery() Caller {
 
 // settleAll marks the runs that died under a lock as interrupted, and settles
 // their intents from what is really there. It changes no workspace. If one
-// cannot be opened, its intents wait until it can.
-func (c Caller) settleAll(lockName string) error {
+// cannot be opened, its intents wait until it can, and unless sure is set so do
+// those of one whose service is away.
+func (c Caller) settleAll(lockName string, sure bool) error {
 	dead, err := c.Store.InDoubt(lockName)
 	if err != nil {
 		return err
@@ -32,7 +34,7 @@ func (c Caller) settleAll(lockName string) error {
 		if r, err := c.forRecovery().reopen(p); err == nil {
 			found, err = r.probe()
 			r.w.Close()
-			if err != nil {
+			if err != nil && (sure || !errors.Is(err, workspace.ErrLater)) {
 				return err
 			}
 		}
@@ -57,6 +59,16 @@ func (c Caller) reopen(p store.Proposal) (*run, error) {
 	return &run{Engine: c.Engine, Plan: loaded, w: w}, err
 }
 
+// settled fails while a step of the plan may or may not be in effect.
+func (p Plan) settled() error {
+	for _, step := range p.Steps {
+		if state := p.Journal[step.Number].State; state == store.Started || state == store.Reverting {
+			return fault.New(fault.WorkspaceUnavailable, "Remit cannot yet tell whether step %d of %s ran. Try again when its workspace can be reached.", step.Number, p.ID)
+		}
+	}
+	return nil
+}
+
 // probe finds out which of a dead run's intents took effect.
 func (r *run) probe() (progress, error) {
 	var found progress
@@ -67,7 +79,9 @@ func (r *run) probe() (progress, error) {
 		}
 		action := r.action(step, intent)
 		ran, err := r.w.Writer().Ran(action)
-		if err != nil {
+		if errors.Is(err, workspace.ErrLater) {
+			return found, err
+		} else if err != nil {
 			return found, fault.New(fault.WorkspaceUnavailable, "Remit cannot tell whether step %d of %s ran: %v. Mend that and try again.", step.Number, r.ID, err)
 		}
 		r.advance(&found, action, intent, ran)

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,7 +57,7 @@ func (c Caller) review(ctx context.Context, w *workspace.Workspace, p store.Prop
 func (e *Engine) validate(ctx context.Context, w *workspace.Workspace, p Plan, skip []int) ([]plan.Step, plan.Verdict, error) {
 	remaining := p.Remaining()
 	spent, err := e.spent(p.Proposal)
-	if err != nil {
+	if err := cmp.Or(err, p.settled()); err != nil {
 		return nil, plan.Verdict{}, err
 	}
 	var overtaken []plan.Rejection

@@ -1,12 +1,16 @@
 package change
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
+	"remit/internal/fault"
 	"remit/internal/plan"
 	"remit/internal/store"
 	"remit/internal/text"
@@ -25,6 +29,8 @@ type run struct {
 	w        *workspace.Workspace
 	report   Progress
 	unlogged progress
+
+	done, total int // steps, for report
 }
 
 // Progress is told how many steps of a run are done. It may be nil.
@@ -41,7 +47,12 @@ func (e *stepError) Error() string {
 	if about, ok := errors.AsType[*fs.PathError](err); ok {
 		err = about.Err // its path may be a staging name, which would only puzzle
 	}
-	return fmt.Sprintf("Step %d (%s) failed: %s.", e.step.Number, e.step.Summary(), text.Escape(err.Error()))
+	return fmt.Sprintf("Step %d (%s) failed: %s.", e.step.Number, e.step.Summary(), text.Escape(strings.TrimSuffix(err.Error(), ".")))
+}
+
+// passing reports whether the step may yet succeed, and a rollback would fail too.
+func (e *stepError) passing() bool {
+	return errors.Is(e.err, workspace.ErrLater) || errors.Is(e.err, context.Canceled)
 }
 
 // execute runs the remaining steps, and rolls the whole plan back if one fails.
@@ -51,7 +62,10 @@ func (r *run) execute() (Outcome, error) {
 	outcome := Outcome{Plan: r.Plan}
 	outcome.Status = store.Applied
 	err := r.perform(r.Remaining(), store.Started)
-	if failed, ok := errors.AsType[*stepError](err); ok {
+	if failed, ok := errors.AsType[*stepError](err); ok && failed.passing() {
+		outcome.FailedStep, outcome.Status, outcome.Cause, err = failed.step.Number, store.Interrupted, fault.From(failed.err).Code, nil
+		outcome.Failure = fmt.Sprintf("%v Then finish with `remit apply %s`, or reverse with `remit undo %s`.", failed, r.ID, r.ID)
+	} else if ok {
 		outcome.FailedStep, outcome.Status, outcome.Failure = failed.step.Number, store.Failed, failed.Error()+" All else was rolled back."
 		err = r.rollBack()
 		if stuck, ok := errors.AsType[*stepError](err); ok {
@@ -93,42 +107,97 @@ func (r *run) perform(steps []plan.Step, intent store.State) error {
 	for i, step := range steps {
 		actions[i] = r.action(step, intent)
 	}
-	for done := 0; done < len(actions); {
-		batch := actions[done : done+plan.Batch(actions[done:])]
+	longest := len(actions)
+	if r.w.Writer().Overlap() > 1 {
+		longest = remoteBatch
+	}
+	r.done, r.total = 0, len(actions)
+	for len(actions) > 0 {
+		batch := actions[:plan.Batch(actions[:min(longest, len(actions))])]
+		actions = actions[len(batch):]
 		if err := r.log(func(tx store.Tx) error { return tx.Mark(r.ID, numbersOf(batch), intent) }); err != nil {
 			return err
 		}
-		for i, action := range batch {
-			if err := r.w.Writer().Do(action); err != nil {
-				return r.abandon(batch[i:], intent, err)
-			}
-			r.advance(&r.unlogged, action, intent, true)
-			if done++; r.report != nil {
-				r.report(done, len(actions))
-			}
+		if failures := r.attempt(batch, intent); len(failures) > 0 {
+			return r.abandon(batch, intent, failures)
 		}
 	}
 	return nil
 }
 
-// abandon accounts for a batch whose first step has failed.
-func (r *run) abandon(batch []plan.Step, intent store.State, cause error) error {
-	failed := &stepError{batch[0], cause}
-	ran, err := r.w.Writer().Ran(batch[0])
-	if errors.Is(cause, fs.ErrExist) || errors.Is(cause, workspace.ErrChanged) {
-		ran, err = false, nil // what is there is someone else's, however like ours it looks
+// remoteBatch is the longest batch where settling a step in doubt costs a request.
+const remoteBatch = 128
+
+// attempt makes a batch's steps, as many at once as may be, and begins none after
+// one has failed. It returns the failures, by step number.
+func (r *run) attempt(batch []plan.Step, intent store.State) map[int]error {
+	var mu sync.Mutex
+	failures := map[int]error{}
+	for overlap := r.w.Writer().Overlap(); len(batch) > 0 && len(failures) == 0; {
+		waiting := batch
+		if overlap > 1 {
+			waiting = batch[:plan.Independent(batch)]
+		}
+		batch = batch[len(waiting):]
+		inParallel(min(overlap, len(waiting)), func() {
+			mu.Lock()
+			defer mu.Unlock()
+			for len(waiting) > 0 && len(failures) == 0 {
+				action := waiting[0]
+				waiting = waiting[1:]
+				if err := unlocked(&mu, func() error { return r.w.Writer().Do(action) }); err != nil {
+					failures[action.Number] = err
+					return
+				}
+				r.advance(&r.unlogged, action, intent, true)
+				if r.done++; r.report != nil {
+					r.report(r.done, r.total)
+				}
+			}
+		})
 	}
-	if err != nil {
-		return fmt.Errorf("%s Whether it took effect cannot be told: %w", failed.Error(), err)
+	return failures
+}
+
+// abandon accounts for the rest of a batch in which steps have failed. One that
+// could not reach its service stays in doubt, to be settled when that is back.
+func (r *run) abandon(batch []plan.Step, intent store.State, failures map[int]error) error {
+	var first *stepError
+	for _, action := range batch {
+		cause, failed := failures[action.Number]
+		if !failed {
+			if r.Journal[action.Number].State != after(intent, true) {
+				r.advance(&r.unlogged, action, intent, false)
+			}
+			continue
+		}
+		this := &stepError{action, cause}
+		if first == nil || this.passing() && !first.passing() {
+			first = this
+		}
+		if !this.passing() {
+			if err := r.account(this, intent); err != nil {
+				return err
+			}
+		}
 	}
-	r.advance(&r.unlogged, batch[0], intent, ran)
-	if r.w.Writer().Tidy(batch[0], ran) != nil {
-		r.unlogged.leave(batch[0].Number, intent)
+	return first
+}
+
+// account finds out whether a step that failed took effect all the same.
+func (r *run) account(failed *stepError, intent store.State) error {
+	ran := false // if what is there is someone else's, however like ours it looks
+	if !errors.Is(failed.err, fs.ErrExist) && !errors.Is(failed.err, workspace.ErrChanged) {
+		var err error
+		if ran, err = r.w.Writer().Ran(failed.step); err != nil {
+			return fmt.Errorf("%s Whether it took effect cannot be told: %w", failed.Error(), err)
+		}
 	}
-	for _, action := range batch[1:] {
-		r.advance(&r.unlogged, action, intent, false)
+	r.advance(&r.unlogged, failed.step, intent, ran)
+	if r.w.Writer().Tidy(failed.step, ran) != nil {
+		r.unlogged.leave(failed.step.Number, intent)
 	}
-	return failed
+	return nil
 }
 
 // advance notes how an intent turned out.

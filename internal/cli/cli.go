@@ -66,6 +66,7 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	group(root, "Serve an assistant:", a.serveCommand(), a.callCommand())
 	group(root, "Review and undo its plans:", a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
 		a.applyCommand(), a.undoCommand(), a.tidyCommand())
+	group(root, "Reach Google:", a.authCommand(), a.workspaceCommand(), a.grantCommand(), a.grantsCommand())
 	group(root, "Work on a project:", a.snapshotCommand(), a.scaffoldCommand())
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
 	root.AddCommand(a.versionCommand(), a.workerCommand(), a.taskCommand())

@@ -93,9 +93,12 @@ func idsOf(declared []policy.Workspace) string {
 	return strings.Join(ids, ", ")
 }
 
+// placeOf returns a workspace's path or ids.
+func placeOf(w policy.Workspace) string { return cmp.Or(w.Path, w.Drive, strings.Join(w.Sheets, ", ")) }
+
 func (a *app) printDeclared(d policy.Declaration, declared []policy.Workspace) {
 	for _, w := range declared {
-		a.printf("  %s: %s (writes: %s)\n", w.ID, text.Escape(cmp.Or(w.Path, w.Drive, strings.Join(w.Sheets, ", "))), w.Writes)
+		a.printf("  %s: %s (writes: %s)\n", w.ID, text.Escape(placeOf(w)), w.Writes)
 	}
 	if d.Route == "" && (d.Drive != "" || len(d.Sheets) > 0) {
 		route, reason := policy.DefaultRoute()

@@ -12,21 +12,24 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"remit/internal/google/emulator"
 	"remit/internal/home"
-	"remit/internal/policy"
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "demo", Short: "Watch a folder being read, tidied and restored, in a throwaway home", Example: "  remit demo", Args: cobra.NoArgs,
+	var onDrive bool
+	command := &cobra.Command{
+		Use: "demo", Short: "Watch a folder being read, tidied and restored, in a throwaway home", Example: "  remit demo\n  remit demo --drive", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			base, err := os.MkdirTemp("", "remit-demo-")
 			if err != nil {
 				return err
 			}
-			return errors.Join(a.demo(command.Context(), base), os.RemoveAll(base))
+			return errors.Join(a.demo(command.Context(), base, onDrive), os.RemoveAll(base))
 		},
 	}
+	command.Flags().BoolVar(&onDrive, "drive", false, "show a Drive folder, on an emulator of Google that runs on this machine")
+	return command
 }
 
 // A stage is a throwaway home and folder, with a real server serving them.
@@ -34,24 +37,31 @@ type stage struct {
 	*app    // its home is the throwaway one
 	ctx     context.Context
 	folder  string
+	google  *emulator.Server // if the folder is on Drive
 	session *mcp.ClientSession
 }
 
-func (a *app) demo(ctx context.Context, base string) (err error) {
+func (a *app) demo(ctx context.Context, base string, onDrive bool) (err error) {
 	// The demo answers for the person, which it can do only in a home of its own.
-	s := stage{app: &app{stdout: a.stdout, stderr: a.stderr, yes: true}, ctx: ctx, folder: filepath.Join(base, "Downloads")}
+	s := &stage{app: &app{stdout: a.stdout, stderr: a.stderr, yes: true}, ctx: ctx, folder: filepath.Join(base, "Downloads")}
 	// Neither this process nor its server may leave anything in the person's keyring.
 	if err := os.Setenv("REMIT_KEYRING", "off"); err != nil {
-		return err
-	}
-	if err := writeSamples(s.folder); err != nil {
 		return err
 	}
 	if s.home, err = home.Open(filepath.Join(base, "home"), time.Now); err != nil {
 		return err
 	}
 	defer s.home.Close()
-	if _, err := s.initialise(policy.Declaration{Dirs: []string{s.folder}}); err != nil {
+	set := s.setFolder
+	if onDrive {
+		if s.google, err = emulator.Start(); err != nil {
+			return err
+		}
+		defer s.google.Close()
+		set = s.setDrive
+	}
+	story, err := set()
+	if err != nil {
 		return err
 	}
 	program, err := os.Executable()
@@ -65,25 +75,15 @@ func (a *app) demo(ctx context.Context, base string) (err error) {
 		return fmt.Errorf("starting the demo's server: %w", err)
 	}
 	defer s.session.Close()
-	return s.play()
+	return s.play(story)
 }
 
-func writeSamples(folder string) error {
-	if err := os.Mkdir(folder, 0o700); err != nil {
-		return err
-	}
-	for i, sample := range [][2]string{
-		{"invoice-march.txt", "Invoice 1042\nAmount due: 118.00\n"},
-		{"invoice-april.txt", "Invoice 1077\nAmount due: 64.50\n"},
-		{"beach.jpg", "\xff\xd8\xff\xe0\x00 a day at the sea"},
-		{"beach (1).jpg", "\xff\xd8\xff\xe0\x00 a day at the sea"},
-		{"todo.md", "# To do\n- [ ] tidy Downloads\n- [ ] pay the April invoice\n"},
-		{".env", "API_TOKEN=not-for-the-assistant\n"},
-	} {
-		path, modified := filepath.Join(folder, sample[0]), time.Now().AddDate(0, 0, i-30)
-		if err := errors.Join(os.WriteFile(path, []byte(sample[1]), 0o600), os.Chtimes(path, modified, modified)); err != nil {
-			return err
-		}
-	}
-	return nil
+// samples is what the demo's folder holds, by name and content.
+var samples = [][2]string{
+	{"invoice-march.txt", "Invoice 1042\nAmount due: 118.00\n"},
+	{"invoice-april.txt", "Invoice 1077\nAmount due: 64.50\n"},
+	{"beach.jpg", "\xff\xd8\xff\xe0\x00 a day at the sea"},
+	{"beach (1).jpg", "\xff\xd8\xff\xe0\x00 a day at the sea"},
+	{"todo.md", "# To do\n- [ ] tidy Downloads\n- [ ] pay the April invoice\n"},
+	{".env", "API_TOKEN=not-for-the-assistant\n"},
 }

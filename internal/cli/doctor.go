@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -47,8 +48,8 @@ func (c *checkup) add(name, detail string, err error) bool {
 func (a *app) doctorCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "doctor", Short: "Check the home, the configuration, each workspace and the log", Example: "  remit doctor", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
-			found := a.examine()
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			found := a.examine(command.Context())
 			if a.json {
 				err = printJSON(a, found)
 			} else {
@@ -77,7 +78,7 @@ func (a *app) printCheckup(found checkup) {
 	}
 }
 
-func (a *app) examine() checkup {
+func (a *app) examine(ctx context.Context) checkup {
 	found := checkup{OK: true}
 	dir, err := policy.DefaultHome()
 	if err == nil {
@@ -89,7 +90,7 @@ func (a *app) examine() checkup {
 	}
 	found.add("home", describeHome(dir), nil)
 	found.add("store", "state.db is sound", a.home.Log.Store.Check())
-	a.examinePolicy(&found)
+	a.examinePolicy(ctx, &found)
 
 	verdict, err := a.home.Log.Verify("")
 	if err == nil && !verdict.OK {
@@ -114,7 +115,7 @@ func describeHome(dir string) string {
 	return dir
 }
 
-func (a *app) examinePolicy(found *checkup) {
+func (a *app) examinePolicy(ctx context.Context, found *checkup) {
 	set, err := a.home.Workspaces()
 	if set.Policy == nil {
 		found.add("configuration", "", err)
@@ -124,12 +125,13 @@ func (a *app) examinePolicy(found *checkup) {
 	if !found.add("pin", "the configuration is trusted", err) {
 		return
 	}
+	a.examineGoogle(ctx, found, set.Policy)
 	for _, declared := range set.Served {
 		err := set.Check(declared.ID)
-		if err != nil && declared.Path != "" {
-			err = fault.New(fault.From(err).Code, "%s: %s", declared.Path, fault.From(err).Message)
+		if err != nil {
+			err = fault.New(fault.From(err).Code, "%s: %s", placeOf(declared), fault.From(err).Message)
 		}
-		found.add("workspace "+declared.ID, fmt.Sprintf("%s (writes: %s)", declared.Path, declared.Writes), err)
+		found.add("workspace "+declared.ID, fmt.Sprintf("%s (writes: %s)", placeOf(declared), declared.Writes), err)
 		examineTasks(found, set, declared)
 	}
 }

@@ -6,7 +6,6 @@ package duplicates
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,12 +38,22 @@ type File struct {
 	Path     string
 	Size     int64
 	Modified time.Time
+	ID       string          // on Drive
+	Drive    *tree.DriveInfo // nil for a local file
+}
+
+// Name is the file's own, which on Drive its path may not spell.
+func (f File) Name() string {
+	if f.Drive != nil {
+		return f.Drive.Name
+	}
+	return tree.Name(f.Path)
 }
 
 // A Group is two or more files of one size, oldest first. Among equally old
 // ones, a name without a copy mark comes first, and then the lesser path.
 type Group struct {
-	Key   string // their SHA-256, or their title and size
+	Key   string // their checksum, or their title and size
 	Files []File
 }
 
@@ -52,7 +61,10 @@ type Group struct {
 func (g Group) Wasted() int64 { return g.Files[0].Size * int64(len(g.Files)-1) }
 
 // Unscannable is a file that could be a duplicate but could not be compared.
-type Unscannable struct{ Path, Reason string }
+type Unscannable struct {
+	File
+	Reason string
+}
 
 // A Report is what Find found.
 type Report struct {
@@ -81,18 +93,27 @@ func (f *Finder) Find(ctx context.Context, w *workspace.Workspace, query Query) 
 	}
 	var report Report
 	err := s.list(ctx, &report)
-	candidates := sameSize(s.files)
-	if query.Strategy == Metadata {
-		report.Groups = groups(candidates, func(c *candidate) string { return fmt.Sprintf("%s:%d", title(tree.Name(c.Path)), c.Size) })
-	} else {
+	for _, c := range s.files {
+		if query.Strategy != Metadata && c.trouble == nil {
+			c.trouble = unsummed(c.Drive)
+		}
+	}
+	switch candidates := sameSize(s.files); {
+	case query.Strategy == Metadata:
+		report.Groups = groups(candidates, metadataOf)
+	case w.OnDrive():
+		var hashErr error
+		report.Groups, hashErr = s.compareOnDrive(ctx, candidates)
+		err = cmp.Or(err, hashErr)
+	default:
 		if err == nil {
 			candidates, err = s.compare(ctx, candidates)
 		}
-		report.Groups = groups(hashed(candidates, wholeFile), func(c *candidate) string { return hex.EncodeToString(c.whole[:]) })
+		report.Groups = groups(hashed(candidates, wholeFile), sha256Of)
 	}
 	for _, c := range s.files {
 		if c.trouble != nil {
-			report.Unscannable = append(report.Unscannable, Unscannable{c.Path, reason(c.trouble)})
+			report.Unscannable = append(report.Unscannable, Unscannable{c.File, reason(c.trouble)})
 		}
 	}
 	if report.TimedOut = errors.Is(err, context.DeadlineExceeded); err != nil && !report.TimedOut {
@@ -144,17 +165,26 @@ func groups(files []*candidate, key func(*candidate) string) []Group {
 		}
 		found = append(found, group)
 	}
-	slices.SortFunc(found, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(b.Wasted(), a.Wasted()), strings.Compare(a.Files[0].Path, b.Files[0].Path))
-	})
+	slices.SortFunc(found, byWaste)
 	return found
+}
+
+func byWaste(a, b Group) int {
+	return cmp.Or(cmp.Compare(b.Wasted(), a.Wasted()), strings.Compare(a.Files[0].Path, b.Files[0].Path))
+}
+
+func metadataOf(c *candidate) string {
+	if c.Drive != nil {
+		return fmt.Sprintf("%s:%d:%s", title(c.Name()), c.Size, c.Drive.MimeType)
+	}
+	return fmt.Sprintf("%s:%d", title(c.Name()), c.Size)
 }
 
 func byAge(a, b *candidate) int {
 	if order := a.Modified.Compare(b.Modified); order != 0 {
 		return order
 	}
-	switch first, second := marked(tree.Name(a.Path)), marked(tree.Name(b.Path)); {
+	switch first, second := marked(a.Name()), marked(b.Name()); {
 	case first == second:
 		return strings.Compare(a.Path, b.Path)
 	case first:

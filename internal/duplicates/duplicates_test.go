@@ -144,7 +144,11 @@ func TestAFileThatChangesMeanwhileIsUnscannable(t *testing.T) {
 	}
 	report := r.find(duplicates.Query{})
 	equal(t, members(report), []string{"c|d"})
-	equal(t, report.Unscannable, []duplicates.Unscannable{{"a", "it changed during the scan"}, {"b", "it changed during the scan"}})
+	reasons := map[string]string{}
+	for _, file := range report.Unscannable {
+		reasons[file.Path] = file.Reason
+	}
+	equal(t, reasons, map[string]string{"a": "it changed during the scan", "b": "it changed during the scan"})
 }
 
 func TestARepeatCarriesOnInsideAFile(t *testing.T) {

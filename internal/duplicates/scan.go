@@ -41,7 +41,7 @@ func (s *scan) list(ctx context.Context, report *Report) (err error) {
 	report.Skipped, err = workspace.Walk(ctx, s.w, s.scope, s.examine, func(batch []candidate) bool {
 		report.Scanned += len(batch)
 		for i := range batch {
-			if c := &batch[i]; c.Size > 0 || c.trouble != nil {
+			if c := &batch[i]; c.Size > 0 || c.trouble != nil || c.Drive != nil && c.Drive.Native {
 				s.files = append(s.files, c)
 			}
 		}
@@ -59,7 +59,7 @@ func (s *scan) examine(ctx context.Context, items []workspace.Item) []candidate 
 		}
 		info, err := item.Stat()
 		version, _ := info.Version() // only what was settled is ever remembered
-		batch = append(batch, candidate{File{item.Path, info.Size, info.ModTime}, s.memory.recall(version), version, err})
+		batch = append(batch, candidate{File{item.Path, info.Size, info.ModTime, info.DriveID(), info.Drive}, s.memory.recall(version), version, err})
 	}
 	return batch
 }
@@ -142,6 +142,9 @@ func (s *scan) advance(ctx context.Context, item workspace.Item, c *candidate, l
 }
 
 func reason(trouble error) string {
+	if why, ok := errors.AsType[obstacle](trouble); ok {
+		return string(why)
+	}
 	switch {
 	case errors.Is(trouble, fs.ErrPermission):
 		return "the system does not let Remit read it"

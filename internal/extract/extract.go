@@ -22,8 +22,9 @@ import (
 // A Service holds one home's workers and cache. Making one starts nothing and
 // touches no file. It is safe for concurrent use.
 type Service struct {
-	pool  *worker.Pool
-	cache cache
+	pool   *worker.Pool
+	cache  cache
+	memory memory
 
 	open    context.Context
 	close   context.CancelFunc

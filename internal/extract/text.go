@@ -13,6 +13,7 @@ import (
 	"remit/internal/document/worker"
 	"remit/internal/fault"
 	"remit/internal/text"
+	"remit/internal/tree"
 )
 
 // A Text is a document as masked Markdown. The caller closes it.
@@ -70,7 +71,7 @@ func (r Reader) Text(ctx context.Context, f *File) (*Text, error) {
 	if version, ok := f.Info().Version(); ok {
 		key = fmt.Sprint(version, r.bounds())
 	}
-	t := r.service.cache.get(key)
+	t := r.service.keeperOf(f).get(key)
 	if t == nil {
 		j := r.join(ctx, key, f)
 		if j == nil {
@@ -84,7 +85,7 @@ func (r Reader) Text(ctx context.Context, f *File) (*Text, error) {
 		if j.err != nil {
 			return nil, j.err
 		}
-		t = &Text{j.outline, io.NewSectionReader(bytes.NewReader(j.markdown), 0, j.outline.Bytes), io.NopCloser(nil)}
+		t = j.open()
 	}
 	if t.Failure == nil && !t.NotDocument {
 		return t, nil
@@ -98,10 +99,9 @@ func (r Reader) Text(ctx context.Context, f *File) (*Text, error) {
 
 // A job is one extraction, shared by all who want it.
 type job struct {
-	done     chan struct{}
-	outline  Outline
-	markdown []byte
-	err      error // one that is not the document's own fault
+	done chan struct{}
+	extracted
+	err error // one that is not the document's own fault
 }
 
 // patience is the least time that one document is given, over any number of calls.
@@ -128,13 +128,16 @@ func (r Reader) join(ctx context.Context, key string, f *File) *job {
 		timer := time.AfterFunc(max(patience, r.limits.CallTimeout), cancel)
 		context.AfterFunc(limit, func() { timer.Stop() })
 	}
+	if remote, ok := f.Reader.(tree.Remote); ok {
+		remote.Under(limit)
+	}
 	s.running.Go(func() {
 		defer close(j.done)
 		defer cancel()
 		defer f.Close()
 		r.run(limit, j, f)
 		if j.err == nil {
-			s.cache.put(key, j.outline, j.markdown)
+			s.keeperOf(f).put(key, j.outline, j.markdown)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -85,3 +85,13 @@ func From(err error) *Error {
 
 // Is reports whether err has the given code.
 func Is(err error, code Code) bool { return err != nil && From(err).Code == code }
+
+// Mark returns err with the same words, as one that errors.Is also takes for kind.
+func Mark(err, kind error) error { return marked{err, kind} }
+
+type marked struct {
+	error
+	kind error
+}
+
+func (m marked) Unwrap() []error { return []error{m.error, m.kind} }

@@ -53,6 +53,9 @@ func Open(ctx context.Context, w *workspace.Workspace, folder string) (*Reposito
 	if place.Info.Kind != tree.Folder {
 		return nil, fault.New(fault.InvalidArgument, "%q is not a folder. Give the repository's folder, and name files in paths or spec.", place.Asked)
 	}
+	if w.OnDrive() {
+		return nil, errNone
+	}
 	for top := place.Path; ; top = tree.Parent(top) {
 		r := &Repository{Top: top, w: w, workTree: w.HostPath(top)}
 		r.gitDir = filepath.Join(r.workTree, ".git")

@@ -44,6 +44,7 @@ type Search struct {
 // Traits is what differs between the routes for whoever uses them.
 type Traits struct {
 	Ranges     bool // Download can fetch part of a file
+	Checksums  bool // stored files are described with theirs
 	DailyQuota int  // free requests a day, or 0 if that need not be counted
 }
 

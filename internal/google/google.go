@@ -24,10 +24,9 @@ var (
 
 // Fail returns an error of one of those kinds, with a code and a message for the caller.
 func Fail(kind error, code fault.Code, format string, args ...any) error {
-	return &failure{kind, fault.New(code, format, args...)}
+	return &failure{fault.Mark(fault.New(code, format, args...), kind)}
 }
 
-type failure struct{ kind, coded error }
+type failure struct{ error }
 
-func (f *failure) Error() string   { return f.coded.Error() }
-func (f *failure) Unwrap() []error { return []error{f.kind, f.coded} }
+func (f *failure) Unwrap() error { return f.error }

@@ -17,6 +17,8 @@ import (
 // only prepares, under a staging name or in a slot, and whatever comes after
 // only clears up. So a step has run or it has not, and Ran can tell which.
 
+func (b *backend) Overlap() int { return 1 }
+
 func (b *backend) Do(step plan.Step) error {
 	at, err := b.source.spot(step.Path)
 	if err != nil {

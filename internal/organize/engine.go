@@ -8,6 +8,7 @@ import (
 // A File is all that an engine may know of one file. Every field is untrusted.
 type File struct {
 	Name     string
+	MimeType string // on Drive, where a name need not say
 	Size     int64
 	Modified time.Time
 	Sample   string // the start of its text, masked and bounded; empty if it has none

@@ -1,6 +1,7 @@
 package organize
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"remit/internal/document"
 	"remit/internal/extract"
@@ -66,10 +68,18 @@ func gather(ctx context.Context, w *workspace.Workspace, asked string) (*gatheri
 func regularFiles(_ context.Context, items []workspace.Item) (files []File) {
 	for _, item := range items {
 		if info, err := item.Stat(); err == nil && info.Kind == tree.File {
-			files = append(files, File{Name: tree.Name(item.Path), Size: info.Size, Modified: info.ModTime})
+			files = append(files, fileOf(item.Path, info))
 		}
 	}
 	return files
+}
+
+func fileOf(path string, info tree.Info) File {
+	file := File{Name: tree.Name(path), Size: info.Size, Modified: info.ModTime}
+	if info.Drive != nil {
+		file.MimeType = info.Drive.MimeType
+	}
+	return file
 }
 
 // ties is the folded names that something else in the folder depends on.
@@ -108,16 +118,50 @@ func (t ties) hold(file File) bool {
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
 func (g *gathering) job(ctx context.Context, w *workspace.Workspace, documents extract.Reader, instructions string) (Job, error) {
+	folders, err := offered(ctx, w.Planning(), g.path)
+	if err == nil {
+		err = g.sample(ctx, w, documents)
+	}
+	return Job{Files: g.files, Folders: folders, Instructions: instructions}, err
+}
+
+// sample gives the files their samples. One that cannot be read can still be
+// placed by its name. Nothing that is fetched from Drive is kept for a repeat, so
+// there it takes half of the time that is left, and does without the rest.
+func (g *gathering) sample(ctx context.Context, w *workspace.Workspace, documents extract.Reader) error {
+	sampling := ctx
+	if deadline, ok := ctx.Deadline(); ok && w.OnDrive() {
+		var cancel context.CancelFunc
+		sampling, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	byName := make(map[string]*File, len(g.files))
 	for i := range g.files {
-		// A file that cannot be read can still be placed by its name.
-		if file, _, err := w.Open(tree.Join(g.path, g.files[i].Name)); err == nil {
-			if g.files[i].Sample, err = sample(ctx, documents, file); err != nil {
-				return Job{}, err
+		byName[g.files[i].Name] = &g.files[i]
+	}
+	var failure error
+	_, err := workspace.Walk(sampling, w, workspace.Scope{Path: g.path, MaxDepth: 1}, func(ctx context.Context, items []workspace.Item) error {
+		for _, item := range items {
+			file := byName[tree.Name(item.Path)]
+			if info, _ := item.Stat(); file == nil || info.IsMedia() || w.OnDrive() && ctx.Err() != nil {
+				continue
+			}
+			if reader, err := item.Open(); err == nil {
+				if file.Sample, err = sample(ctx, documents, reader); err != nil {
+					return err
+				}
 			}
 		}
+		return nil
+	}, func(err error) bool {
+		failure = err
+		return err == nil
+	})
+	if sampling.Err() != nil && ctx.Err() == nil {
+		g.notes = append(g.notes, "There was no time to read every file, so some were placed by name and type alone.")
+		return nil
 	}
-	folders, err := offered(ctx, w.Planning(), g.path)
-	return Job{Files: g.files, Folders: folders, Instructions: instructions}, err
+	return cmp.Or(failure, err)
 }
 
 // maxSampled is the largest document worth extracting for the sake of its start.
@@ -157,6 +201,10 @@ func sample(ctx context.Context, documents extract.Reader, file tree.Reader) (st
 // offered returns the folders that can take files, two levels deep and the
 // first level first, relative to top.
 func offered(ctx context.Context, rules plan.Tree, top string) ([]string, error) {
+	rules.ReadAhead(func(folder string) bool {
+		relative, inside := tree.Within(top, folder)
+		return inside && strings.Count(relative, "/") < 2
+	})
 	var found []string
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
 		entries, _ := rules.Live().List(queue[0]) // one that cannot be read offers nothing

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"remit/internal/glob"
+	"remit/internal/tree"
 )
 
 // A verdict is what the rules make of one file, whatever folders exist.
@@ -18,7 +19,7 @@ type verdict struct {
 }
 
 func judge(file File) verdict {
-	stem, _ := splitType(file.Name)
+	stem, _ := splitType(file.title())
 	words := wordsOf(stem)
 	v := verdict{stem: termOf(words...), terms: termsIn(words), reason: "No rule fits its name, type or text."}
 	kind := typeOf(file)
@@ -28,7 +29,7 @@ func judge(file File) verdict {
 			v.confidence, v.reason = 0.9, "Its name has a word that marks "+v.categories[0].folder+"."
 		}
 	}
-	if len(v.categories) == 0 && (kind == nil && stem == file.Name || kind != nil && kind.folder == "Documents") {
+	if len(v.categories) == 0 && (kind == nil && stem == file.title() || kind != nil && kind.folder == "Documents") {
 		if subject := subjectOf(file.Sample); subject != nil {
 			v.categories, v.confidence, v.reason = []*category{subject}, 0.75, "Its text has wording that marks "+subject.folder+"."
 		}
@@ -59,9 +60,28 @@ func splitType(name string) (stem, ext string) {
 	return stem, ext
 }
 
+// driveExtensions is what a file on Drive would be called on a disk, by its type.
+var driveExtensions = map[string]string{
+	"application/vnd.google-apps.document": ".gdoc", "application/vnd.google-apps.spreadsheet": ".gsheet",
+	"application/vnd.google-apps.presentation": ".gslides", "application/vnd.google-apps.drawing": ".svg",
+	"application/pdf": ".pdf", "image/jpeg": ".jpg", "image/png": ".png",
+}
+
+// title returns the name to judge a file by.
+func (f File) title() string {
+	if f.MimeType == "" {
+		return f.Name
+	}
+	name := tree.Unlabel(f.Name)
+	if _, ext := splitType(name); byExtension[ext] != nil && !strings.HasPrefix(f.MimeType, "application/vnd.google-apps.") {
+		return name
+	}
+	return name + driveExtensions[f.MimeType]
+}
+
 // typeOf returns the category of a file's format, or nil.
 func typeOf(file File) *category {
-	stem, ext := splitType(file.Name)
+	stem, ext := splitType(file.title())
 	switch {
 	case ambiguous[ext] != "" && file.Sample == "" && file.Size > 0:
 		return byExtension[ambiguous[ext]]

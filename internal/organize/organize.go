@@ -124,14 +124,19 @@ func (g *gathering) limit(n int) {
 func (o *Organizer) Classify(ctx context.Context, w *workspace.Workspace, settings policy.Organizer, paths []string, content bool) ([]Label, error) {
 	files := make([]File, len(paths))
 	for i, path := range paths {
-		file, place, err := w.Open(path)
+		place, err := w.File(path)
 		if err != nil {
 			return nil, err
 		}
-		files[i] = File{Name: tree.Name(place.Asked), Size: place.Info.Size, Modified: place.Info.ModTime}
-		if !content {
-			_ = file.Close() // not even read
-		} else if files[i].Sample, err = sample(ctx, o.Documents.Under(w.Limits), file); err != nil {
+		if files[i] = fileOf(place.Asked, place.Info); !content || place.Info.IsMedia() {
+			continue
+		}
+		file, _, err := w.Open(path)
+		if err == nil {
+			files[i].Sample, err = sample(ctx, o.Documents.Under(w.Limits), file)
+		}
+		// One that Google will not export can still be judged by its name.
+		if err != nil && !fault.Is(err, fault.UnsupportedFormat) && !fault.Is(err, fault.LimitExceeded) {
 			return nil, err
 		}
 	}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"remit/internal/tree"
@@ -32,18 +34,17 @@ func (n *node) unlisted(name string) *node {
 
 // checkOnDrive refuses what Drive cannot do, or could not undo.
 func (c *checker) checkOnDrive(step Step) error {
-	_, fromOutside := tree.Within(tree.Granted, step.Path)
 	_, toOutside := tree.Within(tree.Granted, step.Target())
 	switch {
 	case step.Op == Write || step.Op == Edit:
 		return refuse(OpNotAllowed, "Remit never writes a Drive file's content. It can make folders, and move, rename, copy and trash.")
 	case step.Undoes != 0:
+	case slices.Contains(step.paths(), tree.DriveTrash) || tree.Unlabel(step.Path) == tree.DriveTrash:
+		return refuse(RootImmutable, "%q is where Remit keeps what plans take away, so it stays as it is. Use trash to put something there.", tree.DriveTrash)
+	case step.Op == Trash && strings.HasPrefix(tree.Unlabel(step.Path), tree.DriveTrash+"/"):
+		return refuse(InvalidOperation, "%q is in Remit's trash already. Only a person can delete it, in Drive.", step.Path)
 	case step.Path == tree.Granted || toOutside && step.Op != Rename && step.Op != Trash:
 		return refuse(OutsideWorkspace, "Nothing can be put outside the workspace's root. Choose a folder in it.")
-	case fromOutside && step.Op != Rename:
-		if info, err := c.sim.Stat(step.Path); err == nil && info.Kind == tree.Folder {
-			return refuse(NotGranted, "A grant covers the folder %q, but not what it holds. A person can move it into the root in Drive.", step.Path)
-		}
 	}
 	c.prefer(step)
 	return nil
@@ -126,4 +127,42 @@ func (d *drafter) copies(from, to string) ([]Step, error) {
 // isID reports whether a caller's path is an id and nothing more.
 func (d *drafter) isID(given string) bool {
 	return d.rules.OnDrive() && strings.HasPrefix(given, tree.IDPrefix) && !strings.Contains(given, "/")
+}
+
+// foresee tells Drive of the folders on the way to some paths, and of all beneath them.
+func (c *checker) foresee(paths iter.Seq[string]) {
+	if !c.rules.OnDrive() {
+		return
+	}
+	var ahead pathSet
+	for path := range paths {
+		ahead.add(tree.Unlabel(path))
+	}
+	c.rules.ReadAhead(func(folder string) bool {
+		return ahead.below(tree.Unlabel(folder)) || ahead.covers(tree.Unlabel(folder))
+	})
+}
+
+func pathsOf[T interface{ paths() []string }](all []T) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, one := range all {
+			for _, path := range one.paths() {
+				if !yield(path) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// paths returns where an operation is likely to act. A "to" that ends in "/" is a
+// folder on the way.
+func (o Operation) paths() []string { return []string{o.Path, o.To} }
+
+// landing is where a step leaves its item, which on Drive the trash is too.
+func (c *checker) landing(step Step) string {
+	if step.Removes() && c.rules.OnDrive() {
+		return tree.Join(tree.DriveTrash, tree.Name(step.Path))
+	}
+	return step.Target()
 }

@@ -130,6 +130,7 @@ func (o Operation) summary() string {
 // rejected, never repaired. The plan's slots are named slots and a number.
 func Build(ctx context.Context, rules Tree, limits Limits, slots string, ops []Operation) (Draft, error) {
 	d := newDrafter(ctx, rules, limits, slots)
+	d.foresee(pathsOf(ops))
 	for index, op := range ops {
 		if err := d.report(index, op.summary, d.expand(index, op)); err != nil {
 			return Draft{}, err

@@ -92,3 +92,18 @@ func Batch(steps []Step) int {
 	}
 	return len(steps)
 }
+
+// Independent returns how many of a batch's first steps can run at once: those
+// that need no folder that another of them makes.
+func Independent(batch []Step) int {
+	var made pathSet
+	for n, step := range batch {
+		if made.covers(step.Target()) {
+			return n
+		}
+		if step.Op == CreateFolder {
+			made.add(step.Path)
+		}
+	}
+	return len(batch)
+}

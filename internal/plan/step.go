@@ -84,7 +84,8 @@ type Expect struct {
 
 func expectOf(info tree.Info) Expect {
 	expect := Expect{Kind: info.Kind, ID: info.ID}
-	if info.ID != "" && info.Kind == tree.File {
+	// The time of one of Google's own files lags behind edits, and moves when it is renamed.
+	if info.ID != "" && info.Kind == tree.File && !info.IsNative() {
 		expect.Version = strconv.FormatInt(info.Size, 10) + "@" + info.Revision()
 	}
 	return expect

@@ -12,7 +12,7 @@ import (
 func (c *checker) survey(step *Step, item *node) (Contents, error) {
 	s := surveyor{checker: c, step: step}
 	s.Folder = item.info.Kind == tree.Folder
-	err := s.visit(item, step.Path, step.Target())
+	err := s.visit(item, step.Path, c.landing(*step))
 	return s.Contents, err
 }
 

@@ -27,6 +27,8 @@ type Tree interface {
 	CheckName(name string) error
 	// OnDrive reports whether items have ids that callers know, and labels.
 	OnDrive() bool
+	// ReadAhead says which folders will be listed, to a backend that can use that.
+	ReadAhead(wanted func(folder string) bool)
 }
 
 // Limits bounds a plan. Passing one refuses the whole of it.

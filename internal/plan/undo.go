@@ -52,6 +52,7 @@ func (d Done) Reverse() Step {
 func Undo(ctx context.Context, rules Tree, limits Limits, slots string, done []Done) (Draft, error) {
 	limits.Steps = -1 // whatever was allowed to run can be reversed
 	d := newDrafter(ctx, rules, limits, slots)
+	d.foresee(pathsOf(done))
 	var stuck pathSet // where a step stays in effect
 	for _, step := range slices.Backward(done) {
 		back := step.Reverse()

@@ -20,6 +20,7 @@ func Validate(ctx context.Context, rules Tree, steps []Step, skip []int) ([]Step
 	for _, number := range skip {
 		v.skip[number] = true
 	}
+	v.foresee(pathsOf(steps))
 	sound := make([]Step, 0, len(steps))
 	for _, step := range steps {
 		err := v.replay(step)

@@ -118,6 +118,11 @@ type Google struct {
 	Endpoint   string // a loopback stand-in for Google's hosts, or ""
 }
 
+// PerFile reports whether Drive shows only the files that Remit made or was given.
+func (g Google) PerFile() bool {
+	return !slices.ContainsFunc(g.Scopes, func(scope string) bool { return scope != "drive.file" })
+}
+
 // MLflow says where snapshots are logged. An empty field leaves the choice to
 // MLflow's own environment variables.
 type MLflow struct {

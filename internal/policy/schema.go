@@ -114,6 +114,8 @@ func (p *Policy) readWorkspace(id string, s setting, deny glob.Set) Workspace {
 		s.fail("expected exactly one of path, drive and sheets")
 	case w.Kind == Local:
 		w.Deny.root = glob.Fold(filepath.Base(w.Path))
+	case len(w.Tasks) > 0:
+		s.fail("a task runs in a local folder; expected no tasks in a Google workspace")
 	case p.Google.Route == "":
 		s.fail("a Google workspace needs google.route; expected it to be mcp or rest")
 	}

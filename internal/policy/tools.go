@@ -50,15 +50,28 @@ func ofKind(kind Kind) func(Workspace) bool {
 // if the tool is of use without one.
 func changeable(tool string) func(Workspace) bool {
 	switch tool {
-	case "propose_undo", "get_proposal", "apply_proposal":
-		return writable
-	case "propose_operations", "propose_organization", "scaffold":
-		return func(w Workspace) bool { return writable(w) && holdsFiles(w) }
-	case "sheets_update_values", "sheets_append_values", "sheets_batch_update_values",
-		"sheets_clear_values", "sheets_batch_update":
-		return func(w Workspace) bool { return writable(w) && w.Kind == Sheets }
+	case "propose_undo", "get_proposal", "apply_proposal", "propose_operations", "propose_organization", "scaffold",
+		"sheets_update_values", "sheets_append_values", "sheets_batch_update_values", "sheets_clear_values", "sheets_batch_update":
+		return func(w Workspace) bool { return writable(w) && w.Fits(tool) }
 	}
 	return nil
+}
+
+// Fits reports whether a tool can act on this kind of workspace at all.
+func (w Workspace) Fits(tool string) bool {
+	switch set := ToolsetOf(tool); {
+	case tool == "" || tool == "propose_undo" || tool == "get_proposal" || tool == "apply_proposal":
+		return true
+	case tool == "gws_call":
+		return w.Kind != Local
+	case set == "sheets":
+		return w.Kind == Sheets
+	case set == "drive":
+		return w.Kind == Drive
+	case set == "git" || set == "tasks" || tool == "git_graph" || tool == "scaffold":
+		return w.Kind == Local
+	}
+	return holdsFiles(w)
 }
 
 func findToolset(tool string) toolset {

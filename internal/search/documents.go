@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	"remit/internal/document"
@@ -48,6 +49,12 @@ func withCountingTime(ctx context.Context) (context.Context, context.CancelFunc)
 		}
 	})
 	return longer, cancel
+}
+
+// isDocument tells a document on Drive by its type, which saves fetching it.
+func isDocument(info tree.Info) bool {
+	mimeType := info.Drive.MimeType
+	return info.IsNative() || mimeType == "application/pdf" || strings.Contains(mimeType, "officedocument") || strings.Contains(mimeType, "opendocument")
 }
 
 var errDocument = errors.New("the file is a document")

@@ -94,7 +94,7 @@ func Content(ctx context.Context, w *workspace.Workspace, scope workspace.Scope,
 	if err != nil {
 		return found, err
 	}
-	s := searcher{matcher, page.Offset + page.Limit + 1, w.Limits.MaxFileSizeBytes, documents, ctx}
+	s := searcher{matcher, page.Offset + page.Limit + 1, w.Limits.MaxFileSizeBytes, documents, ctx, w.OnDrive()}
 	if documents.Reader != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = withCountingTime(ctx)
@@ -117,6 +117,7 @@ type searcher struct {
 	maxSize   int64
 	documents Documents
 	patience  context.Context // for as long as an extraction is waited for
+	onDrive   bool            // where opening a file costs a download
 }
 
 func (s searcher) batch(ctx context.Context, items []workspace.Item) (found Found[Hit]) {
@@ -134,7 +135,7 @@ func (s searcher) batch(ctx context.Context, items []workspace.Item) (found Foun
 		switch {
 		case errors.Is(err, tree.ErrTooLarge):
 			found.TooLarge++
-		case err != nil && !errors.Is(err, text.ErrBinary) && ctx.Err() == nil:
+		case err != nil && !errors.Is(err, text.ErrBinary) && ctx.Err() == nil && !errors.Is(err, context.DeadlineExceeded):
 			found.Skipped++
 		}
 	}
@@ -142,6 +143,15 @@ func (s searcher) batch(ctx context.Context, items []workspace.Item) (found Foun
 }
 
 func (s searcher) file(ctx context.Context, item workspace.Item, limit int, tally *DocumentTally) (hits []match.Hit, err error) {
+	if s.onDrive {
+		switch info, err := item.Stat(); {
+		case err != nil || info.IsMedia():
+			return nil, err
+		case s.documents.Reader == nil && isDocument(info):
+			tally.Passed++
+			return nil, nil
+		}
+	}
 	file, err := item.Open()
 	if err != nil {
 		return nil, err

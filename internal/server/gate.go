@@ -120,6 +120,7 @@ func (g *Gate) admit(ctx context.Context, entry audit.Entry, request Request) en
 		ctx, cancel = context.WithTimeout(ctx, limits.CallTimeout)
 		defer cancel()
 	}
+	set.Context = ctx
 	end := g.await(ctx, entry, func() ending { return g.run(ctx, tool, set, entry, request) })
 	if end.err == nil && len(end.result.JSON) > limits.MaxOutputBytes {
 		end.err = fault.New(fault.LimitExceeded, "The reply would be over %d bytes (limits.max_output_bytes). Ask for less.", limits.MaxOutputBytes)
@@ -205,6 +206,9 @@ func (g *Gate) hasGitWork(set workspace.Set) bool {
 		return true
 	}
 	return slices.ContainsFunc(set.Served, func(declared policy.Workspace) bool {
+		if declared.Kind != policy.Local {
+			return false
+		}
 		w, err := set.Open(declared.ID, false)
 		if err != nil {
 			return false

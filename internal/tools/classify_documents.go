@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"remit/internal/fault"
 )
 
 type classifyArgs struct {
 	projectWhere
-	Paths          []string `json:"paths" required:"true" min:"1" max:"500"`
+	Paths          []string `json:"paths" max:"500"`
+	FileIDs        []string `json:"file_ids" max:"500"`
 	IncludeContent bool     `json:"include_content" default:"true"`
 }
 
@@ -20,6 +23,7 @@ type classifyResult struct {
 
 type classified struct {
 	Path       string   `json:"path"`
+	FileID     string   `json:"file_id,omitempty"`
 	Category   string   `json:"category"`
 	Topics     []string `json:"topics"`
 	Confidence float64  `json:"confidence"`
@@ -31,7 +35,13 @@ func classifyDocuments() Tool {
 		Name:        "classify_documents",
 		Description: "Give each file a category and topics, from its name and the start of its text. To move files, use propose_organization.",
 	}, func(ctx context.Context, call *Call, args classifyArgs) (classifyResult, error) {
-		w, err := call.open(args.in(), strings.Join(args.Paths, ", "), false)
+		open := call.open
+		if len(args.Paths) > 0 == (len(args.FileIDs) > 0) {
+			return classifyResult{}, fault.New(fault.InvalidArgument, "Give either paths or file_ids, with at least one item.")
+		} else if len(args.FileIDs) > 0 {
+			open, args.Paths = call.openDrive, each(args.FileIDs, byID)
+		}
+		w, err := open(args.in(), strings.Join(args.Paths, ", "), false)
 		if err != nil {
 			return classifyResult{}, err
 		}
@@ -41,7 +51,11 @@ func classifyDocuments() Tool {
 		}
 		all := make([]classified, len(labels))
 		for i, label := range labels {
-			all[i] = classified{args.Paths[i], label.Category, append([]string{}, label.Topics...), label.Confidence, label.Rationale}
+			all[i] = classified{args.Paths[i], "", label.Category, append([]string{}, label.Topics...), label.Confidence, label.Rationale}
+			if w.OnDrive() {
+				place, _ := w.Stat(args.Paths[i]) // Classify has found it
+				all[i].Path, all[i].FileID = place.Asked, place.Info.ID
+			}
 		}
 		whole := call.report(len(all))
 		return fit(w.Limits.PageBytes, len(all), func(n int) classifyResult {

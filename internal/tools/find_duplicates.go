@@ -6,12 +6,10 @@ import (
 
 	"remit/internal/duplicates"
 	"remit/internal/text"
-	"remit/internal/tree"
 )
 
 type duplicatesArgs struct {
-	where
-	Path           string              `json:"path"`
+	oneFolder
 	Strategy       duplicates.Strategy `json:"strategy" default:"checksum" enum:"checksum,metadata"`
 	Recursive      bool                `json:"recursive"`
 	Limit          int                 `json:"limit" default:"50" min:"1" max:"100000"`
@@ -48,12 +46,14 @@ type duplicateFile struct {
 	Name         string `json:"name"`
 	Size         int64  `json:"size"`
 	ModifiedTime string `json:"modified_time"`
+	ID           string `json:"id,omitempty"`
 }
 
 type unscannableFile struct {
 	Path   string `json:"path"`
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
+	FileID string `json:"file_id,omitempty"`
 }
 
 func findDuplicates() Tool {
@@ -61,11 +61,11 @@ func findDuplicates() Tool {
 		Name:        "find_duplicates",
 		Description: "Group files with equal bytes, oldest first, most wasted space first. metadata only guesses, by name and size. Subfolders need recursive.",
 	}, func(ctx context.Context, call *Call, args duplicatesArgs) (duplicatesResult, error) {
-		w, err := call.open(args.where, args.Path, false)
+		w, path, err := call.openFolder(args.oneFolder, false)
 		if err != nil {
 			return duplicatesResult{}, err
 		}
-		found, err := call.Duplicates.Find(ctx, w, duplicates.Query{Path: args.Path, Recursive: args.Recursive, IncludeIgnored: args.IncludeIgnored, Strategy: args.Strategy})
+		found, err := call.Duplicates.Find(ctx, w, duplicates.Query{Path: path, Recursive: args.Recursive, IncludeIgnored: args.IncludeIgnored, Strategy: args.Strategy})
 		if err != nil {
 			return duplicatesResult{}, err
 		}
@@ -113,7 +113,7 @@ func duplicatesPage(found duplicates.Report, args duplicatesArgs, budget int) du
 // quarter of it at most.
 func duplicatesSummary(found duplicates.Report, strategy duplicates.Strategy, budget int) duplicatesResult {
 	all := each(found.Unscannable, func(file duplicates.Unscannable) unscannableFile {
-		return unscannableFile{file.Path, tree.Name(file.Path), file.Reason}
+		return unscannableFile{file.Path, file.Name(), file.Reason, file.ID}
 	})
 	shown := fit(budget/4, len(all), func(n int) []unscannableFile { return all[:n] })
 	var note remarks
@@ -134,7 +134,7 @@ func duplicatesSummary(found duplicates.Report, strategy duplicates.Strategy, bu
 
 func groupOf(group duplicates.Group, strategy duplicates.Strategy) duplicateGroup {
 	files := each(group.Files, func(file duplicates.File) duplicateFile {
-		return duplicateFile{file.Path, tree.Name(file.Path), file.Size, timestamp(file.Modified)}
+		return duplicateFile{file.Path, file.Name(), file.Size, timestamp(file.Modified), file.ID}
 	})
 	if strategy == duplicates.Metadata {
 		return duplicateGroup{"same title, size and type", "heuristic", group.Key, files}

@@ -20,15 +20,18 @@ type listResult struct {
 	Entries      []listEntry `json:"entries"`
 	TotalEntries int         `json:"totalEntries"`
 	paging
+	Note string `json:"note,omitempty"`
 }
 
 type listEntry struct {
-	Name    string    `json:"name"`
-	RelPath string    `json:"relPath"`
-	Type    tree.Kind `json:"type"`
-	Size    *int64    `json:"size,omitempty"`
-	Mtime   string    `json:"mtime,omitempty"`
-	Denied  string    `json:"denied,omitempty"`
+	Name     string    `json:"name"`
+	RelPath  string    `json:"relPath"`
+	Type     tree.Kind `json:"type"`
+	Size     *int64    `json:"size,omitempty"`
+	Mtime    string    `json:"mtime,omitempty"`
+	Denied   string    `json:"denied,omitempty"`
+	ID       string    `json:"id,omitempty"`
+	MimeType string    `json:"mimeType,omitempty"`
 }
 
 func fsList() Tool {
@@ -41,15 +44,22 @@ func fsList() Tool {
 			return listResult{}, err
 		}
 		listing, err := w.List(args.Path, args.Offset, min(args.Limit, w.Limits.PageBytes/len(`{"name":"a","relPath":"a","type":"file"}`)+1))
+		var note string
+		if listing.Total == 0 {
+			note = call.unseen(w)
+		}
 		entries := each(listing.Entries, entryOf)
 		return fit(w.Limits.PageBytes, len(entries), func(n int) listResult {
-			return listResult{listing.Path, entries[:n], listing.Total, pageOf(args.Offset, n, listing.Total)}
+			return listResult{listing.Path, entries[:n], listing.Total, pageOf(args.Offset, n, listing.Total), note}
 		}), err
 	})
 }
 
 func entryOf(listed workspace.Listed) listEntry {
-	entry := listEntry{Name: tree.Name(listed.Path), RelPath: listed.Path, Type: listed.Info.Kind, Denied: listed.Denied}
+	entry := listEntry{Name: nameOf(listed.Path, listed.Info), RelPath: listed.Path, Type: listed.Info.Kind, Denied: listed.Denied}
+	if listed.Info.Drive != nil {
+		entry.ID, entry.MimeType = listed.Info.ID, listed.Info.Drive.MimeType
+	}
 	if !listed.Info.ModTime.IsZero() {
 		entry.Mtime = timestamp(listed.Info.ModTime)
 		if listed.Info.Kind == tree.File {

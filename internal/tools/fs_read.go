@@ -27,6 +27,7 @@ type readArgs struct {
 
 type readResult struct {
 	Path          string `json:"path"`
+	ID            string `json:"id,omitempty"`
 	SizeBytes     int64  `json:"sizeBytes"`
 	StartLine     int    `json:"startLine"`
 	EndLine       int    `json:"endLine"`
@@ -78,7 +79,11 @@ type rendition struct {
 func (f opened) rendition(ctx context.Context) (rendition, error) {
 	switch f.Kind {
 	case document.Plain:
-		return rendition{ReadSeeker: f, Closer: io.NopCloser(nil)}, nil
+		plain := rendition{ReadSeeker: f, Closer: io.NopCloser(nil)}
+		if f.Info().IsNative() {
+			plain.format = "markdown"
+		}
+		return plain, nil
 	case document.Bitmap:
 		return rendition{}, fault.New(fault.BinaryFile, "%q is an image. Look at it with fs_image.", f.path)
 	default:
@@ -124,12 +129,14 @@ func (f opened) read(ctx context.Context, budget int, lines text.Range) (readRes
 	}), nil
 }
 
+const invalidNote = "Bytes that are not UTF-8 were replaced. Pass encoding, such as windows-1252, to read them."
+
 func (f opened) result(r rendition, page text.Page) readResult {
 	note := slices.Clone(r.note)
-	note.addIf(page.Invalid, "Bytes that are not UTF-8 were replaced. Pass encoding, such as windows-1252, to read them.")
+	note.addIf(page.Invalid, invalidNote)
 	note.addIf(page.Masked, maskedNote)
 	note.addIf(page.EndLine < page.StartLine && page.TotalLines > 0, "That is past the end of the file.")
-	result := readResult{Path: f.path, SizeBytes: f.Info().Size, StartLine: page.StartLine, EndLine: page.EndLine, Content: page.Content,
+	result := readResult{Path: f.path, ID: f.id, SizeBytes: f.Info().Size, StartLine: page.StartLine, EndLine: page.EndLine, Content: page.Content,
 		Truncated: page.Truncated, NextStartLine: page.NextStartLine, NextStartByte: page.NextStartByte, Format: r.format, Note: note.String()}
 	if page.TotalLines >= 0 {
 		result.TotalLines, result.EndLine = &page.TotalLines, min(page.EndLine, page.TotalLines)

@@ -19,6 +19,7 @@ type statResult struct {
 	Modified    string    `json:"modified"`
 	Permissions string    `json:"permissions"`
 	ViaSymlink  bool      `json:"viaSymlink"`
+	ID          string    `json:"id,omitempty"`
 }
 
 func fsStat() Tool {
@@ -32,6 +33,6 @@ func fsStat() Tool {
 		}
 		place, err := w.Stat(args.Path)
 		info := place.Info
-		return statResult{place.Asked, info.Kind, info.Size, timestamp(info.ModTime), fmt.Sprintf("%03o", uint32(info.Mode.Perm())), place.ViaLink}, err
+		return statResult{place.Asked, info.Kind, info.Size, timestamp(info.ModTime), fmt.Sprintf("%03o", uint32(info.Mode.Perm())), place.ViaLink, info.DriveID()}, err
 	})
 }

@@ -22,7 +22,7 @@ type oneFile struct {
 // An opened is a file that a tool was asked about.
 type opened struct {
 	*extract.File
-	path      string
+	path, id  string // the id is a Drive file's
 	documents extract.Reader
 	denied    extract.Guard // judges its members, if it has any
 }
@@ -33,7 +33,7 @@ func (c *Call) openFile(w *workspace.Workspace, path string) (opened, error) {
 		return opened{}, err
 	}
 	file, err := extract.NewFile(reader)
-	return opened{file, place.Asked, c.Documents, w.Members(place.Path)}, err
+	return opened{file, place.Asked, place.Info.DriveID(), c.Documents, w.Members(place.Path)}, err
 }
 
 // about names the file in a parser's error, which knows no path.

@@ -46,10 +46,11 @@ type Proposal struct {
 }
 
 type stepView struct {
-	Index int     `json:"index"`
-	Op    plan.Op `json:"op"`
-	Path  string  `json:"path"`
-	To    string  `json:"to,omitempty"`
+	Index  int     `json:"index"`
+	Op     plan.Op `json:"op"`
+	Path   string  `json:"path"`
+	To     string  `json:"to,omitempty"`
+	FileID string  `json:"file_id,omitempty"`
 }
 
 type validation struct {
@@ -62,12 +63,21 @@ type validation struct {
 // Describe returns a proposal with some of its steps and rejections.
 func Describe(p store.Proposal, steps []plan.Step, rejected []plan.Rejection) Proposal {
 	return Proposal{
-		Summary:    Summarise(p),
-		Ops:        each(steps, func(step plan.Step) stepView { return stepView{step.Number, step.Op, step.Path, step.To} }),
-		Preview:    each(steps, func(step plan.Step) string { return fmt.Sprintf("%d. %s", step.Number, step.Summary()) }),
+		Summary: Summarise(p),
+		Ops: each(steps, func(step plan.Step) stepView {
+			return stepView{step.Number, step.Op, step.Path, step.To, step.Drive.Item}
+		}),
+		Preview:    each(steps, previewOf),
 		Validation: validation{change.Runnable(p), p.StepCount, p.RejectedCount, rejected},
 		Notes:      p.Notes,
 	}
+}
+
+func previewOf(step plan.Step) string {
+	if step.Final != "" {
+		return fmt.Sprintf("%d. %s (cannot be undone: %s)", step.Number, step.Summary(), step.Final)
+	}
+	return fmt.Sprintf("%d. %s", step.Number, step.Summary())
 }
 
 // proposal returns the page of p that starts at offset, leaving spare bytes free.

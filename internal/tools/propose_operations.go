@@ -24,7 +24,8 @@ func proposeOperations() Tool {
 		Description: "Plan file changes, all in one call; nothing changes until apply_proposal. Operations run in order and missing folders are made: " +
 			"create_folder(path), move or copy(path, to: a new path, or a folder ending in /), rename(path, new_name), " +
 			"move_matching(glob, to: a folder that may hold {year} {month} {ext}, path, recursive), " +
-			"write(path, content, overwrite, executable), edit(path, old_text: literal and unique unless all, new_text), trash(path).",
+			"write(path, content, overwrite, executable), edit(path, old_text: literal and unique unless all, new_text), trash(path). " +
+			"On Drive, ids also work: create_folder(ref: #name, name, parent_id), move(file_id, new_parent_id: an id or ref), rename or trash(file_id).",
 		Effect: Proposes,
 	}, func(ctx context.Context, call *Call, args proposeArgs) (Proposal, error) {
 		w, err := call.open(args.where, "", true)

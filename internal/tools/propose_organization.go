@@ -7,8 +7,7 @@ import (
 )
 
 type organizationArgs struct {
-	where
-	Path         string `json:"path"`
+	oneFolder
 	Instructions string `json:"instructions"`
 	MaxFiles     int    `json:"max_files" min:"1"`
 }
@@ -19,12 +18,12 @@ func proposeOrganization() Tool {
 		Description: "Plan tidying a folder in one call, with no need to list it: sorts its loose files into existing or new subfolders. Then apply_proposal.",
 		Effect:      Proposes,
 	}, func(ctx context.Context, call *Call, args organizationArgs) (Proposal, error) {
-		w, err := call.open(args.where, args.Path, true)
+		w, path, err := call.openFolder(args.oneFolder, true)
 		if err != nil {
 			return Proposal{}, err
 		}
 		request, err := call.Organizer.Organize(ctx, w, call.Workspaces.Policy.Organizer,
-			organize.Query{Path: args.Path, Instructions: args.Instructions, MaxFiles: args.MaxFiles})
+			organize.Query{Path: path, Instructions: args.Instructions, MaxFiles: args.MaxFiles})
 		if err != nil {
 			return Proposal{}, err
 		}
@@ -35,6 +34,9 @@ func proposeOrganization() Tool {
 		page, err := call.proposal(p, 0, 0)
 		if len(request.Ops) == 0 {
 			page.Next = "There is nothing to move, and so nothing to apply."
+			if note := call.unseen(w); note != "" {
+				page.Next += " " + note
+			}
 		}
 		return page, err
 	})

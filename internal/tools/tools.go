@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 
 	"remit/internal/audit"
@@ -29,6 +30,7 @@ var All = sync.OnceValue(func() []Tool {
 		fsImage(), repoMap(), openRecent(), findDuplicates(),
 		proposeOperations(), proposeOrganization(), proposeUndo(), getProposal(), applyProposal(),
 		gitStatus(), gitDiff(), gitLog(), gitShow(), gitBranches(), taskList(), taskRun(),
+		driveSearch(), driveListFolder(), driveReadFile(),
 		fsInspect(), fsContactSheet(), fsArchiveList(), fsArchiveEntry(), fsPDFInfo(), fsPDFPage(), fsPDFText(), fsOfficeText(),
 		searchText(), gitGraph(), snapshotTool(), scaffoldTool(), classifyDocuments(),
 	}
@@ -105,9 +107,12 @@ type Call struct {
 	images []document.Image
 }
 
-// Close closes the workspaces that the handler opened.
+// Close closes the workspaces that the handler opened, and notes the Drive items that it reached.
 func (c *Call) Close() {
 	for _, w := range c.opened {
+		if touched := w.Touched(); len(touched) > 0 {
+			c.Entry.Target = strings.Join(touched, ", ")
+		}
 		w.Close()
 	}
 }
@@ -119,13 +124,27 @@ type where struct {
 
 // open opens a workspace until the call ends, and notes what the call is about.
 func (c *Call) open(in where, target string, write bool) (*workspace.Workspace, error) {
-	c.Entry.Workspace, c.Entry.Target = in.Workspace, target
+	c.Entry.Workspace, c.Entry.Target = in.Workspace, c.recordable(in.Workspace, target)
 	w, err := c.Workspaces.Open(in.Workspace, write)
 	if err != nil {
 		return nil, err
 	}
 	c.Entry.Workspace, c.opened = w.ID, append(c.opened, w)
 	return w, nil
+}
+
+// recordable returns what the audit log may hold of a path, which if it may be
+// on Drive is the id that it starts with or nothing.
+func (c *Call) recordable(id, path string) string {
+	declared, _ := c.Workspaces.Find(id, false)
+	if declared.Kind == policy.Local || len(c.Workspaces.Policy.OfKind(policy.Drive)) == 0 {
+		return path
+	}
+	if given, _, ok := workspace.GivenID(path); ok {
+		id, _ := policy.GoogleID(given)
+		return id
+	}
+	return ""
 }
 
 func (c *Call) limits() policy.Limits { return c.Workspaces.Policy.Limits }

@@ -154,7 +154,7 @@ func Ambiguous(path string, elements []string) error {
 	if len(ids) > 1 {
 		coded = fault.New(fault.InvalidArgument, "%d items are named %q. Give the one that is meant by its id: %s.", len(elements), path, strings.Join(ids, ", "))
 	}
-	return errors.Join(coded, ErrAmbiguous)
+	return fault.Mark(coded, ErrAmbiguous)
 }
 
 func (r *resolver) followLink(path string) error {

@@ -7,10 +7,12 @@ package tree
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -54,7 +56,23 @@ type DriveInfo struct {
 	MD5, SHA256 string // where Google has them
 	// Native is set for a file that has no bytes of its own, and opens as an export.
 	Native bool
+	// Hashable is set for a stored file whose checksum only a download can give.
+	Hashable bool
 }
+
+// IsMedia reports whether the item is on Drive, which calls it a picture, a sound
+// or a film: one that is not worth a download in search of text.
+func (i Info) IsMedia() bool {
+	if i.Drive == nil {
+		return false
+	}
+	// Drive takes TypeScript for a film, and SVG is text.
+	class, format, _ := strings.Cut(i.Drive.MimeType, "/")
+	return (class == "image" || class == "audio" || class == "video") && format != "mp2t" && format != "svg+xml"
+}
+
+// IsNative reports whether the item is one of Google's own kinds of file.
+func (i Info) IsNative() bool { return i.Drive != nil && i.Drive.Native }
 
 // DriveID returns the item's id on Drive, or "" for a local one.
 func (i Info) DriveID() string {
@@ -89,7 +107,7 @@ type Version struct {
 // file that changed so lately that another change could get the same time.
 func (i Info) Version() (v Version, ok bool) {
 	if i.Drive != nil {
-		return Version{ID: i.ID, Size: i.Size, ModTime: i.ModTime.UnixNano(), Checksum: i.Drive.MD5}, true
+		return Version{ID: i.ID, Size: i.Size, ModTime: i.ModTime.UnixNano(), Checksum: i.Drive.MD5 + i.Drive.SHA256}, true
 	}
 	tick := 25 * time.Millisecond
 	if i.Changed.Nanosecond()%1e7 == 0 {
@@ -125,6 +143,14 @@ type Reader interface {
 	io.ReaderAt
 	// Info describes the file as it was when opened.
 	Info() Info
+}
+
+// A Remote is a Reader that fetches as it is read, for as long as the call that
+// opened it lasts.
+type Remote interface {
+	Reader
+	// Under lets it go on for as long as ctx does instead.
+	Under(ctx context.Context)
 }
 
 // InMemory returns a Reader of content that info describes.

@@ -31,6 +31,8 @@ type Writer interface {
 	// first kept. After a failure or a crash the step may or may not have taken
 	// effect, and must not be repeated before Ran and Tidy.
 	Do(step plan.Step) error
+	// Overlap is how many calls of Do may run at once, for steps that are plan.Independent.
+	Overlap() int
 	// Ran tells from what is really there whether a step that was begun took
 	// effect. It changes nothing.
 	Ran(step plan.Step) (bool, error)
@@ -44,6 +46,10 @@ type Writer interface {
 // ErrChanged is how Do says that an item is not as its step assumes. Like
 // fs.ErrExist, it means that the step did not take effect.
 var ErrChanged = errors.New("it changed while the plan was running")
+
+// ErrLater is how a backend says that its service cannot be used just now. A step
+// that fails so may have taken effect, and nothing else is worth trying.
+var ErrLater = errors.New("the service cannot be used just now")
 
 // An Opener opens the backend of a local root, whose path leads through no link.
 type Opener func(root string) (Backend, error)

@@ -8,7 +8,8 @@ import (
 )
 
 // HostPath returns where a resolved path lies on this machine. It is only for
-// starting a program there, which no rule of the workspace then binds.
+// starting a program there, which no rule of the workspace then binds, and not
+// for a workspace that is OnDrive.
 func (w *Workspace) HostPath(path string) string {
 	return filepath.Join(w.rules.root, filepath.FromSlash(path))
 }

@@ -98,7 +98,7 @@ func (s Set) rulesFor(declared policy.Workspace, root string) (*rules, error) {
 			r.overlay(other, other.ID == declared.ID)
 		}
 	}
-	slices.SortStableFunc(r.regions, func(a, b region) int { return b.depth - a.depth })
+	r.sortRegions()
 	return r, nil
 }
 
@@ -110,8 +110,7 @@ func (r *rules) overlay(other *policy.Workspace, own bool) {
 	}
 	for _, place := range places {
 		if path, inside := beneath(r.root, place, tree.Spelling); inside {
-			r.regions = append(r.regions, region{other, own, path, glob.Fold(path), len(tree.Elements(path))})
-			r.anchors = append(r.anchors, glob.Fold(path))
+			r.addRegion(other, own, path)
 		}
 	}
 	resolved := places[len(places)-1]

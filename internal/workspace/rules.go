@@ -19,10 +19,11 @@ import (
 // folded paths, so no letter case or Unicode form gets round one.
 type rules struct {
 	tool       string
-	root       string // on the host, resolved
-	declared   string // on the host, as the operator wrote it
-	outermost  string // the widest root that holds this one
-	hostPrefix string // root, folded, ready to have a folded path appended
+	drive      DriveBackend // nil for a local tree
+	root       string       // on the host, resolved; or a Drive folder's id
+	declared   string       // on the host, as the operator wrote it
+	outermost  string       // the widest root that holds this one
+	hostPrefix string       // root, folded, ready to have a folded path appended
 
 	regions []region // innermost first
 	sealed  []string // Remit's home, folded
@@ -35,6 +36,23 @@ type region struct {
 	own          bool
 	path, folded string
 	depth        int
+}
+
+func (r *rules) addRegion(governor *policy.Workspace, own bool, path string) {
+	r.regions = append(r.regions, region{governor, own, path, r.fold(path), len(tree.Elements(path))})
+	r.anchors = append(r.anchors, r.fold(path))
+}
+
+func (r *rules) sortRegions() {
+	slices.SortStableFunc(r.regions, func(a, b region) int { return b.depth - a.depth })
+}
+
+// fold returns a path as rules compare it.
+func (r *rules) fold(path string) string {
+	if r.drive != nil {
+		path = tree.Unlabel(path)
+	}
+	return glob.Fold(path)
 }
 
 // governors yields the workspaces that govern an item, each with the item's
@@ -87,7 +105,7 @@ func (r *rules) bar(path, folded string, folder bool) bar {
 
 // Admit implements tree.Boundary.
 func (r *rules) Admit(path string, folder bool) error {
-	if barred := r.bar(path, glob.Fold(path), folder); barred.code != "" {
+	if barred := r.bar(path, r.fold(path), folder); barred.code != "" {
 		return fault.New(barred.code, "%q is off limits: %s. Go on without it; only the operator can change that.", path, barred.reason)
 	}
 	return nil
@@ -104,6 +122,9 @@ func (r *rules) Locate(given string) (string, error) {
 	if strings.TrimSpace(given) == "" {
 		return tree.Root, nil
 	}
+	if r.drive != nil {
+		return r.locateOnDrive(given)
+	}
 	clean := path.Clean(filepath.ToSlash(given))
 	if clean == ".." || strings.HasPrefix(clean, "../") {
 		clean = filepath.ToSlash(filepath.Join(r.root, clean))
@@ -117,18 +138,25 @@ func (r *rules) Locate(given string) (string, error) {
 	}
 	// On Windows this also refuses devices and alternate data streams.
 	if !filepath.IsLocal(filepath.FromSlash(clean)) {
-		return "", fault.New(fault.OutsideWorkspace, `%q is outside the workspace. Give a path from its root, which is ".".`, given)
+		return "", outside(given)
 	}
 	return clean, nil
 }
 
+func outside(given string) error {
+	return fault.New(fault.OutsideWorkspace, `%q is outside the workspace. Give a path from its root, which is ".".`, given)
+}
+
 // Excluded implements plan.Tree.
 func (r *rules) Excluded(path string, folder bool) bool {
-	return r.excluded(path, glob.Fold(path), folder)
+	return r.excluded(path, r.fold(path), folder)
 }
 
 func (r *rules) excluded(path, folded string, folder bool) bool {
 	for region, relative := range r.governors(path, folded) {
+		if r.drive != nil && folder && relative == glob.Fold(tree.DriveTrash) {
+			return true
+		}
 		if relative != tree.Root && region.decides() && region.Exclude.Match(relative, folder) {
 			return true
 		}
@@ -138,7 +166,7 @@ func (r *rules) excluded(path, folded string, folder bool) bool {
 
 // Permit implements plan.Tree.
 func (r *rules) Permit(path string) error {
-	folded := glob.Fold(path)
+	folded := r.fold(path)
 	if strings.Contains("/"+r.hostPrefix+folded+"/", "/.git/") {
 		return fault.New(fault.AccessDenied, "%q is Git's own data, which no plan may change. Use Git for that.", path)
 	}
@@ -152,7 +180,7 @@ func (r *rules) Permit(path string) error {
 
 // Allows implements plan.Tree.
 func (r *rules) Allows(op plan.Op, path string) bool {
-	for region := range r.governors(path, glob.Fold(path)) {
+	for region := range r.governors(path, r.fold(path)) {
 		if region.decides() && !region.AllowsOp(string(op)) {
 			return false
 		}
@@ -162,7 +190,7 @@ func (r *rules) Allows(op plan.Op, path string) bool {
 
 // Hold implements plan.Tree.
 func (r *rules) Hold(path string) string {
-	folded := glob.Fold(path)
+	folded := r.fold(path)
 	if rule := policy.Protected(r.hostPrefix + folded); rule != "" {
 		return "other programs run or obey " + rule
 	}
@@ -176,7 +204,7 @@ func (r *rules) Hold(path string) string {
 
 // Anchored implements plan.Tree.
 func (r *rules) Anchored(path string) bool {
-	folded := glob.Fold(path)
+	folded := r.fold(path)
 	return slices.ContainsFunc(r.anchors, func(anchor string) bool {
 		_, inside := tree.Within(folded, anchor)
 		return inside

@@ -1,10 +1,13 @@
 package workspace
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"remit/internal/fault"
 	"remit/internal/policy"
@@ -25,6 +28,11 @@ type Set struct {
 	// Pin returns the place that a root resolved to when it was first seen.
 	Pin         func(id, resolved string) (string, error)
 	OpenBackend Opener
+	OpenDrive   DriveOpener
+	// Context ends what a workspace asks of Google. If it is nil, nothing does.
+	Context context.Context
+	// Resume is what Workspace.Suspend gave an earlier page of the same listing.
+	Resume string
 }
 
 // Undeclared is a workspace that was asked for and is not served.
@@ -47,6 +55,9 @@ func (s Set) Find(id string, write bool) (policy.Workspace, error) {
 		}
 		if !s.allows(declared) {
 			return declared, fault.New(fault.ToolNotAllowed, "Workspace %q does not allow %s. The operator can add it to that workspace's `tools`.", id, s.Tool)
+		}
+		if !declared.Fits(s.Tool) {
+			return declared, fault.New(fault.InvalidArgument, "%s does not work on %q, which is a %s workspace. Choose another from workspace_roots.", s.Tool, id, declared.Kind)
 		}
 		if write && declared.Writes == policy.WritesOff {
 			return declared, readOnly(id)
@@ -72,7 +83,7 @@ func (s Set) allows(declared policy.Workspace) bool {
 func (s Set) only(write bool) (policy.Workspace, error) {
 	fitting := s.Served
 	for _, fits := range []func(policy.Workspace) bool{
-		func(w policy.Workspace) bool { return w.Kind != policy.Sheets },
+		func(w policy.Workspace) bool { return w.Fits(s.Tool) },
 		s.allows,
 		func(w policy.Workspace) bool { return !write || w.Writes != policy.WritesOff },
 	} {
@@ -105,8 +116,11 @@ func (s Set) Open(id string, write bool) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	if declared.Kind == policy.Drive {
+		return s.openDrive(declared)
+	}
 	if declared.Kind != policy.Local {
-		return nil, unavailable(declared.ID, "is a Google workspace, which this build cannot serve. Use a local one.")
+		return nil, unavailable(declared.ID, "is a Sheets workspace, which this build cannot serve. Use another.")
 	}
 	root, err := s.root(declared)
 	if err != nil {
@@ -138,12 +152,25 @@ func unreachable(id string, err error) error {
 	return unavailable(id, "has a path that does not open as a folder. Check it with `remit doctor`.")
 }
 
+// checkLimit is how long Google has to show that a workspace is there.
+const checkLimit = 8 * time.Second
+
 // Check returns why a workspace cannot be opened now, whatever the tool.
 func (s Set) Check(id string) error {
-	s.Tool = ""
+	ctx, cancel := context.WithTimeout(cmp.Or(s.Context, context.Background()), checkLimit)
+	defer cancel()
+	s.Tool, s.Context = "", ctx
 	w, err := s.Open(id, false)
 	if err == nil {
 		w.Close()
 	}
 	return err
+}
+
+// OfKind returns s with only one kind of workspace on offer, if it has any.
+func (s Set) OfKind(kind policy.Kind) Set {
+	if some := slices.DeleteFunc(slices.Clone(s.Served), func(w policy.Workspace) bool { return w.Kind != kind }); len(some) > 0 {
+		s.Served = some
+	}
+	return s
 }

@@ -19,9 +19,10 @@ type Scope struct {
 	Exclude        glob.Set // the caller's own, judged from the root and from Path
 	MaxDepth       int      // 1 is the folder's own files, and 0 no limit
 	IncludeIgnored bool
+	Folders        bool // visit folders too, each before what it holds
 }
 
-// An Item is a file, link or other non-folder that a walk has admitted. It can
+// An Item is a file, link or other thing that a walk has admitted. It can
 // be examined only while its batch is being worked on.
 type Item struct {
 	Path   string
@@ -43,6 +44,15 @@ const (
 	lookahead    = 16 // batches
 )
 
+// pace returns how many workers a walk has, and how many items each takes at a
+// time. On Drive they mostly wait for Google.
+func (w *Workspace) pace() (workers, items int) {
+	if w.OnDrive() {
+		return 8, 2
+	}
+	return runtime.GOMAXPROCS(0), batchItems
+}
+
 // Walk visits the items in scope, following no link. It calls work on batches
 // of them in parallel, and hands the results to yield in the order of their
 // paths until yield returns false, so the outcome never depends on timing.
@@ -62,7 +72,8 @@ func Walk[T any](ctx context.Context, w *Workspace, scope Scope, work func(conte
 	}
 	jobs, ordered := make(chan job, lookahead), make(chan job, lookahead)
 	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
+	hands, size := w.pace()
+	for range hands {
 		workers.Go(func() {
 			for job := range jobs {
 				job.result <- carry(func() T { return work(running, job.items) })
@@ -73,11 +84,12 @@ func Walk[T any](ctx context.Context, w *Workspace, scope Scope, work func(conte
 	workers.Go(func() {
 		defer close(ordered)
 		defer close(jobs)
-		lister := lister{ctx: running, rules: w.rules, scope: scope, start: glob.Fold(start.Path), emit: func(b batch) {
+		lister := lister{ctx: running, rules: w.rules, scope: scope, start: w.rules.fold(start.Path), size: size, emit: func(b batch) {
 			next := job{b, make(chan func() T, 1)}
 			ordered <- next
 			jobs <- next
 		}}
+		w.rules.ReadAhead(lister.mayList)
 		listed = carry(func() error { return lister.run(w.backend.Root(), start) })
 	})
 	// However the walk ends, its goroutines end first and its folders are closed.
@@ -131,6 +143,7 @@ type lister struct {
 	rules *rules
 	scope Scope
 	start string // folded
+	size  int    // of a batch
 	emit  func(batch)
 	batch
 }
@@ -183,7 +196,7 @@ func (l *lister) walk(dir tree.Dir, folder string, ignores tree.Ignores) error {
 	slices.SortFunc(entries, byPath)
 	for _, entry := range entries {
 		path, isFolder := tree.Join(folder, entry.Name), entry.Kind == tree.Folder
-		folded := glob.Fold(path)
+		folded := l.rules.fold(path)
 		switch {
 		case !isFolder && !l.scope.Select.Takes(l.start, folded),
 			l.passesOver(folded, isFolder),
@@ -192,11 +205,14 @@ func (l *lister) walk(dir tree.Dir, folder string, ignores tree.Ignores) error {
 			ignores.Match(path, isFolder):
 			continue
 		case isFolder:
+			if l.scope.Folders {
+				l.items = append(l.items, Item{path, folded, entry.Kind, dir})
+			}
 			err = l.descend(dir, entry.Name, path, ignores)
 		default:
 			l.items = append(l.items, Item{path, folded, entry.Kind, dir})
 		}
-		if err == nil && (len(l.items) >= batchItems || len(l.finished) >= batchFolders) {
+		if err == nil && (len(l.items) >= l.size || len(l.finished) >= batchFolders) {
 			l.flush()
 			err = l.ctx.Err()
 		}
@@ -205,6 +221,13 @@ func (l *lister) walk(dir tree.Dir, folder string, ignores tree.Ignores) error {
 		}
 	}
 	return nil
+}
+
+// mayList reports whether the walk may come to list a folder.
+func (l *lister) mayList(folder string) bool {
+	folded := l.rules.fold(folder)
+	_, inside := tree.Within(l.start, folded)
+	return inside && !l.passesOver(folded, true) && !l.rules.excluded(folder, folded, true)
 }
 
 // passesOver applies the caller's own limits.
@@ -222,7 +245,7 @@ func (l *lister) descend(parent tree.Dir, name, path string, ignores tree.Ignore
 		err = l.walk(dir, path, ignores)
 		l.finished = append(l.finished, dir)
 	}
-	if err != nil && !errors.Is(err, l.ctx.Err()) {
+	if err != nil && !errors.Is(err, l.ctx.Err()) && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, ErrLater) {
 		l.skipped++
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"remit/internal/fault"
-	"remit/internal/glob"
 	"remit/internal/plan"
 	"remit/internal/policy"
 	"remit/internal/tree"
@@ -23,10 +22,11 @@ type Workspace struct {
 	rules   *rules
 	backend Backend
 	cursor  *tree.Cursor
+	touched []string
 }
 
 func newWorkspace(declared policy.Workspace, limits policy.Limits, rules *rules, backend Backend) *Workspace {
-	return &Workspace{declared.ID, declared.Writes, limits, rules, backend, tree.NewCursor(backend.Root())}
+	return &Workspace{declared.ID, declared.Writes, limits, rules, backend, tree.NewCursor(backend.Root()), nil}
 }
 
 // Close releases the workspace's folders.
@@ -36,10 +36,21 @@ func (w *Workspace) Close() {
 }
 
 // Identity tells this tree from any other that the same id may come to name.
-func (w *Workspace) Identity() string { return "local:" + w.rules.root }
+func (w *Workspace) Identity() string {
+	if w.OnDrive() {
+		return "drive:" + w.rules.root
+	}
+	return "local:" + w.rules.root
+}
 
-// LockName is shared by all workspaces that overlap this one.
-func (w *Workspace) LockName() string { return "local:" + tree.Spelling(w.rules.outermost) }
+// LockName is shared by all workspaces that overlap this one. On Drive, which do
+// can change from one moment to the next, so they all share one.
+func (w *Workspace) LockName() string {
+	if w.OnDrive() {
+		return "drive"
+	}
+	return "local:" + tree.Spelling(w.rules.outermost)
+}
 
 // Planning returns the workspace as it is at this moment, for package plan.
 func (w *Workspace) Planning() plan.Tree {
@@ -55,7 +66,6 @@ type planning struct {
 	w *Workspace
 }
 
-func (p planning) OnDrive() bool               { return false }
 func (p planning) Live() tree.Source           { return p.w.cursor }
 func (p planning) Kept() tree.Source           { return p.w.backend.Kept() }
 func (p planning) Room() int64                 { return p.w.backend.Room() }
@@ -66,6 +76,9 @@ func (w *Workspace) Stat(path string) (tree.Place, error) {
 	place, err := tree.Resolve(w.cursor, w.rules, path, tree.FollowLink)
 	if err == nil && place.Missing > 0 {
 		return place, w.missing(place)
+	}
+	if err == nil {
+		w.touch(place.Info)
 	}
 	return place, explain(err, path)
 }
@@ -85,16 +98,24 @@ func (w *Workspace) missing(place tree.Place) error {
 	return explain(fs.ErrNotExist, place.Asked)
 }
 
-// Open opens the regular file that path leads to.
-func (w *Workspace) Open(path string) (tree.Reader, tree.Place, error) {
+// File finds the regular file that path leads to.
+func (w *Workspace) File(path string) (tree.Place, error) {
 	place, err := w.Stat(path)
 	switch {
 	case err != nil:
-		return nil, place, err
 	case place.Info.Kind == tree.Folder:
-		return nil, place, fault.New(fault.InvalidArgument, "%q is a folder. List it with fs_list.", place.Asked)
+		err = fault.New(fault.InvalidArgument, "%q is a folder. List it with fs_list.", place.Asked)
 	case place.Info.Kind != tree.File:
-		return nil, place, fault.New(fault.UnsupportedFormat, "%q is a pipe, socket or device. Only regular files can be read.", place.Asked)
+		err = fault.New(fault.UnsupportedFormat, "%q is a pipe, socket or device. Only regular files can be read.", place.Asked)
+	}
+	return place, err
+}
+
+// Open opens the regular file that path leads to.
+func (w *Workspace) Open(path string) (tree.Reader, tree.Place, error) {
+	place, err := w.File(path)
+	if err != nil {
+		return nil, place, err
 	}
 	file, err := w.cursor.Open(place.Path)
 	return file, place, explain(err, path)
@@ -133,7 +154,7 @@ func (w *Workspace) List(path string, offset, limit int) (Listing, error) {
 	for _, entry := range entries[:min(limit, len(entries))] {
 		actual := tree.Join(place.Path, entry.Name)
 		listed := Listed{Path: tree.Join(place.Asked, entry.Name), Info: tree.Info{Kind: entry.Kind},
-			Denied: w.rules.bar(actual, glob.Fold(actual), entry.Kind.Enterable()).reason}
+			Denied: w.rules.bar(actual, w.rules.fold(actual), entry.Kind.Enterable()).reason}
 		if listed.Denied == "" {
 			// An entry that has just gone, or cannot be examined, still shows its name.
 			if info, err := w.cursor.Stat(actual); err == nil {

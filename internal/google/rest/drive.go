@@ -65,7 +65,7 @@ func NewDriveWithClock(endpoint google.Endpoint, credential google.Credential, c
 }
 
 // Traits implements google.Drive.
-func (d *Drive) Traits() google.Traits { return google.Traits{Ranges: true} }
+func (d *Drive) Traits() google.Traits { return google.Traits{Ranges: true, Checksums: true} }
 
 // Get implements google.Drive.
 func (d *Drive) Get(ctx context.Context, id string) (google.File, error) {

@@ -1,0 +1,19 @@
+package approve
+
+import (
+	"remit/internal/audit"
+	"remit/internal/policy"
+	"remit/internal/store"
+)
+
+// GrantItem records that a person lets a Drive workspace reach one item outside
+// its root. The grant and entry's closing row are one transaction.
+func GrantItem(log audit.Log, entry audit.Entry, to policy.Workspace, item string) error {
+	entry.Workspace, entry.Target = to.ID, item
+	return log.Store.Update(store.Durable, func(tx store.Tx) error {
+		if err := tx.InsertGrant(store.Grant{Workspace: to.ID, Root: to.Drive, Item: item, GrantedAt: log.Now()}); err != nil {
+			return err
+		}
+		return log.Append(tx, entry, audit.OK, "")
+	})
+}

@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"context"
+
+	"remit/internal/policy"
+)
+
+// examineGoogle checks the credential of each service that a workspace needs.
+func (a *app) examineGoogle(ctx context.Context, found *checkup, p *policy.Policy) {
+	ctx, cancel := context.WithTimeout(ctx, p.Limits.CallTimeout)
+	defer cancel()
+	for _, service := range servicesOf(p) {
+		name, status := "google "+string(service), a.home.Account(p).Status(ctx, service)
+		if status.Warning != "" {
+			found.warn(name, "It uses "+status.String()+". "+status.Warning)
+			continue
+		}
+		found.OK = found.OK && status.OK
+		found.Checks = append(found.Checks, check{Name: name, OK: status.OK, Detail: status.String()})
+	}
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"remit/internal/approve"
+	"remit/internal/audit"
+	"remit/internal/fault"
+	"remit/internal/google"
+	"remit/internal/policy"
+	"remit/internal/text"
+	"remit/internal/workspace"
+)
+
+// A driveTarget is a Drive workspace of the pinned policy, and the route to it.
+type driveTarget struct {
+	policy.Workspace
+	policy *policy.Policy
+	route  google.Drive
+}
+
+// driveWorkspace finds the Drive workspace called id or, with no id, the only one.
+func (a *app) driveWorkspace(entry *audit.Entry, id string, write bool) (target driveTarget, err error) {
+	if target.policy, err = a.trusted(); err != nil {
+		return target, err
+	}
+	drives := workspace.Set{Served: target.policy.OfKind(policy.Drive)}
+	switch {
+	case len(drives.Served) == 0:
+		return target, fault.New(fault.UnknownWorkspace, "No Drive workspace is declared. Make one with `remit workspace init`.")
+	case len(drives.Served) > 1 && id == "":
+		return target, fault.New(fault.InvalidArgument, "There are several Drive workspaces. Give --workspace one of: %s.", idsOf(drives.Served))
+	}
+	target.Workspace, err = drives.Find(id, write)
+	if entry.Workspace = target.ID; err != nil {
+		return target, err
+	}
+	target.route, err = a.home.Drive(target.policy)
+	return target, err
+}
+
+func driveID(given string) (string, error) {
+	id, ok := policy.GoogleID(given)
+	if !ok {
+		return "", fault.New(fault.InvalidArgument, "%.200q is not a Drive item. Give its id or URL.", given)
+	}
+	return id, nil
+}
+
+func (a *app) grantCommand() *cobra.Command {
+	command := a.yesFlag(&cobra.Command{
+		Use: "grant [ID|URL]", Short: "Let a Drive workspace reach files, which you pick or name",
+		Long: "Let a Drive workspace reach single items. With no argument it opens Google's Picker, which is\n" +
+			"how the scope drive.file comes to see a file. A folder's grant does not cover what it holds.",
+		Example: "  remit grant\n  remit grant https://docs.google.com/document/d/1AbC/edit -w team", Args: cobra.MaximumNArgs(1),
+	})
+	name := command.Flags().StringP("workspace", "w", "", "the Drive workspace, if there are several")
+	command.RunE = a.inHome(func(command *cobra.Command, args []string) error {
+		entry := a.home.Log.Begin(audit.CLI, "grant")
+		if err := a.grant(command.Context(), &entry, *name, args); err != nil {
+			return a.close(&entry, err)
+		}
+		return nil // each grant has its own row
+	})
+	return command
+}
+
+func (a *app) grant(ctx context.Context, entry *audit.Entry, name string, args []string) error {
+	if err := a.needPerson("grant"); err != nil {
+		return err
+	}
+	to, err := a.driveWorkspace(entry, name, false)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		return a.grantPicked(ctx, entry, to)
+	}
+	if entry.Target, err = driveID(args[0]); err != nil {
+		return err
+	}
+	file, err := to.grantable(ctx, entry.Target, "Check the id, or run `remit grant` with no argument to pick it, which is how the scope drive.file comes to see a file.")
+	if err != nil {
+		return err
+	}
+	a.printf("%s\n", describeItem(file))
+	if err := a.confirm(fmt.Sprintf("Let the workspace %s (writes: %s) reach it?", to.ID, to.Writes)); err != nil {
+		return err
+	}
+	return a.recordGrant(entry, to, file)
+}
+
+// grantPicked grants all that it can of what the person picks, which is their answer.
+func (a *app) grantPicked(ctx context.Context, entry *audit.Entry, to driveTarget) (failed error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	a.printf("Pick what the workspace %s (writes: %s) may reach.\n", to.ID, to.Writes)
+	ids, err := a.home.Account(to.policy).Pick(ctx, a.visit)
+	if err != nil {
+		return err
+	}
+	if len(ids) == 0 {
+		a.printf("Nothing was picked. If no Picker appeared, enable the Google Picker API in your Cloud project.\n")
+		return errReported
+	}
+	var missed []string
+	for _, id := range ids {
+		file, err := to.grantable(ctx, id, "Pick with the Google account and the OAuth client that `remit auth status` uses.")
+		if err == nil {
+			err = a.recordGrant(entry, to, file)
+		}
+		if err != nil {
+			missed, failed = append(missed, id), cmp.Or(failed, err)
+		}
+	}
+	if entry.Target = strings.Join(missed, ", "); failed != nil {
+		a.printf("Not granted: %s\n", entry.Target)
+	}
+	return failed
+}
+
+// grantable looks an item up. If it cannot be seen, the error ends with advice.
+func (t driveTarget) grantable(ctx context.Context, id, advice string) (google.File, error) {
+	file, err := t.route.Get(ctx, id)
+	switch {
+	case errors.Is(err, google.ErrNotFound):
+		return file, fault.New(fault.NotFound, "Drive has no item %s that Remit can see. %s", id, advice)
+	case err == nil && file.Trashed:
+		return file, fault.New(fault.NotFound, "The item %s is in Drive's bin. Restore it first.", id)
+	}
+	return file, err
+}
+
+func (a *app) recordGrant(entry *audit.Entry, to driveTarget, file google.File) error {
+	if err := approve.GrantItem(a.home.Log, *entry, to.Workspace, file.ID); err != nil {
+		return err
+	}
+	a.printf("Granted to %s: %s\n", to.ID, describeItem(file))
+	return nil
+}
+
+func describeItem(file google.File) string {
+	note := map[string]string{google.Folder: ", a folder, without what it holds", google.Shortcut: ", a shortcut, without what it leads to"}
+	return text.Escape(fmt.Sprintf("%s (%s)%s", file.Name, file.ID, note[file.MimeType]))
+}

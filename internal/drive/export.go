@@ -1,0 +1,47 @@
+package drive
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"sync"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+	"remit/internal/tree"
+)
+
+const officePrefix = "application/vnd.openxmlformats-officedocument."
+
+// exports is what each kind of Google's own files is read as, best first. Only a
+// workbook has every tab of a spreadsheet, and slides with pictures are often
+// too large to export as anything but text.
+var exports = map[string][]string{
+	google.Document:     {"text/markdown"},
+	google.Spreadsheet:  {officePrefix + "spreadsheetml.sheet"},
+	google.Presentation: {officePrefix + "presentationml.presentation", "text/plain"},
+	google.Drawing:      {"image/png"},
+}
+
+// inlineImage is a picture in exported Markdown, where it is most of the bytes.
+var inlineImage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]*`) })
+
+func (b *Backend) export(file google.File, info tree.Info) (tree.Reader, error) {
+	var content []byte
+	err := fault.New(fault.UnsupportedFormat, "%q is a %s, which Google does not export. Open it in a browser.", file.Name, file.MimeType)
+	for _, mimeType := range exports[file.MimeType] {
+		if content, err = b.Route.Export(b.ctx, file, mimeType); !errors.Is(err, google.ErrRefused) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, translate(err)
+	}
+	if file.MimeType == google.Document {
+		content = inlineImage().ReplaceAllLiteral(content, []byte("image omitted"))
+	}
+	// Such a file's time lags behind its content, so it is the export that tells versions apart.
+	info.Size = int64(len(content))
+	info.Drive.SHA256, err = tree.Hash(bytes.NewReader(content))
+	return tree.InMemory(content, info), err
+}

@@ -1,0 +1,76 @@
+package drive
+
+import (
+	"io/fs"
+	"slices"
+
+	"remit/internal/google"
+	"remit/internal/tree"
+)
+
+// trashes returns the ids of the root's trash folders, of which a person may have made more.
+func (b *Backend) trashes() ([]string, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	ids, err := b.named(b.root, tree.DriveTrash)
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return b.items[id].MimeType != google.Folder })
+	slices.Sort(ids)
+	return ids, err
+}
+
+// trash returns the folder to move things to, making it if there is none.
+func (b *Backend) trash() (string, error) {
+	b.trashing.Lock()
+	defer b.trashing.Unlock()
+	ids, err := b.trashes()
+	if err != nil {
+		return "", err
+	}
+	if len(ids) > 0 {
+		return ids[0], nil
+	}
+	return b.create(b.root, func(root google.File) (google.File, error) {
+		return b.Route.Create(b.ctx, root, tree.DriveTrash, google.Folder, nil)
+	})
+}
+
+// kept returns an item that lies directly in a trash folder.
+func (b *Backend) kept(id string) (google.File, error) {
+	trashes, err := b.trashes()
+	if err != nil {
+		return google.File{}, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, trash := range trashes {
+		if _, err := b.list(trash); err != nil { // one request for all the slots
+			return google.File{}, err
+		}
+	}
+	file, err := b.get(id)
+	if err == nil && !slices.Contains(trashes, file.Parent) {
+		err = fs.ErrNotExist
+	}
+	return file, err
+}
+
+// Kept implements workspace.Backend. A slot is the id of an item in the trash.
+func (b *Backend) Kept() tree.Source { return tree.NewCursor(slots{b}) }
+
+// slots is the trash as a tree.Dir whose names are ids.
+type slots struct{ b *Backend }
+
+func inSlot[T any](s slots, id string, method func(tree.Dir, string) (T, error)) (none T, err error) {
+	file, err := s.b.kept(id)
+	if err != nil {
+		return none, err
+	}
+	return method(dir{s.b, file.Parent}, label(file))
+}
+
+func (s slots) Stat(id string) (tree.Info, error)   { return inSlot(s, id, tree.Dir.Stat) }
+func (s slots) Readlink(id string) (string, error)  { return inSlot(s, id, tree.Dir.Readlink) }
+func (s slots) Enter(id string) (tree.Dir, error)   { return inSlot(s, id, tree.Dir.Enter) }
+func (s slots) Open(id string) (tree.Reader, error) { return inSlot(s, id, tree.Dir.Open) }
+func (slots) List() ([]tree.Entry, error)           { return nil, fs.ErrPermission }
+func (slots) Close() error                          { return nil }

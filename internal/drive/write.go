@@ -1,0 +1,222 @@
+package drive
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"remit/internal/google"
+	"remit/internal/plan"
+	"remit/internal/tree"
+	"remit/internal/workspace"
+)
+
+// freshFor is how long a sight of an item is trusted. Drive's REST API has no
+// conditional write, so an item seen longer ago is looked at again before it moves.
+const freshFor = 2 * time.Second
+
+// Overlap implements workspace.Writer.
+func (b *Backend) Overlap() int { return 8 }
+
+// Tidy implements workspace.Writer. Each step is one request, which leaves nothing half done.
+func (b *Backend) Tidy(plan.Step, bool) error { return nil }
+
+// Sync implements workspace.Writer. What Google has answered is durable.
+func (b *Backend) Sync() error { return nil }
+
+// Do implements workspace.Writer.
+func (b *Backend) Do(step plan.Step) error {
+	var item google.File
+	var err error
+	if step.Op != plan.CreateFolder {
+		if item, err = b.subject(step); errors.Is(err, fs.ErrNotExist) {
+			return workspace.ErrChanged
+		} else if err != nil {
+			return err
+		}
+	}
+	folder, name, err := b.destination(step, item)
+	if err != nil {
+		return err
+	}
+	switch step.Op {
+	case plan.CreateFolder:
+		_, err = b.create(folder, func(parent google.File) (google.File, error) {
+			return b.Route.Create(b.ctx, parent, name, google.Folder, nil)
+		})
+	case plan.Copy:
+		_, err = b.create(folder, func(parent google.File) (google.File, error) { return b.Route.Copy(b.ctx, item, parent, name) })
+	case plan.Move, plan.Rename, plan.Trash, plan.RemoveFolder, plan.Restore:
+		err = b.move(item, folder, name)
+	default:
+		err = fmt.Errorf("there is no step %q on Drive", step.Op)
+	}
+	return err
+}
+
+// at returns the item at a path.
+func (b *Backend) at(path string) (google.File, error) {
+	if path == tree.Root {
+		return b.item(b.root, forever)
+	}
+	parent, err := b.folderAt(tree.Parent(path))
+	if err != nil {
+		return google.File{}, err
+	}
+	file, _, err := dir{b, parent}.find(tree.Name(path))
+	return file, err
+}
+
+func (b *Backend) folderAt(path string) (string, error) {
+	folder, err := b.at(path)
+	if err == nil && folder.ID != tree.Granted && folder.MimeType != google.Folder {
+		err = tree.ErrWrongKind
+	}
+	return folder.ID, err
+}
+
+const forever = time.Duration(1<<63 - 1)
+
+// item returns an item as it was at most age ago. It holds no lock while it asks.
+func (b *Backend) item(id string, age time.Duration) (google.File, error) {
+	b.mu.Lock()
+	seen, known := b.items[id]
+	b.mu.Unlock()
+	if !known || time.Since(seen.at) > age {
+		var err error
+		if seen.File, err = b.Route.Get(b.ctx, id); err != nil {
+			return google.File{}, translate(err)
+		}
+		b.mu.Lock()
+		b.learn(seen.File)
+		b.mu.Unlock()
+	}
+	if seen.Trashed {
+		return google.File{}, fs.ErrNotExist
+	}
+	return seen.File, nil
+}
+
+// idOf returns the id of a step's item, which the step knows unless an earlier one made it.
+func (b *Backend) idOf(step plan.Step) (string, error) {
+	if step.Drive.Item != "" {
+		return step.Drive.Item, nil
+	}
+	file, err := b.at(step.Path)
+	return file.ID, err
+}
+
+// subject returns a step's item, or fs.ErrNotExist if it is not where the step takes it from.
+func (b *Backend) subject(step plan.Step) (google.File, error) {
+	id, err := b.idOf(step)
+	if err != nil {
+		return google.File{}, err
+	}
+	file, err := b.item(id, freshFor)
+	if err != nil {
+		return file, err
+	}
+	if step.Op == plan.Restore {
+		return b.kept(id)
+	}
+	if there, err := b.liesAt(step, file, step.Path); err != nil || there {
+		return file, err
+	}
+	return file, fs.ErrNotExist
+}
+
+// liesAt reports whether file is at one of a step's paths.
+func (b *Backend) liesAt(step plan.Step, file google.File, path string) (bool, error) {
+	folder, element := tree.Split(path)
+	named := file.Name == element || label(file) == element || tree.Unlabel(label(file)) == element
+	if folder == tree.Granted {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		granted, err := b.isGranted(file)
+		return named && granted && (step.Drive.Parent == "" || step.Drive.Parent == file.Parent), err
+	}
+	parent, err := b.folderAt(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return named && file.Parent == parent, err
+}
+
+// destination returns the folder and the name that a step gives its item.
+func (b *Backend) destination(step plan.Step, item google.File) (folder, name string, err error) {
+	if step.Removes() {
+		folder, err = b.trash()
+		return folder, item.Name, err
+	}
+	path, name := tree.Split(step.Target())
+	switch {
+	case tree.LabelID(name) != "":
+		name = step.Drive.Name
+	case step.Op != plan.CreateFolder && name == tree.Unlabel(label(item)):
+		name = item.Name // which a path cannot always spell
+	}
+	switch {
+	case path == tree.Granted && step.Op == plan.Rename:
+		return item.Parent, name, nil
+	case path == tree.Granted:
+		return step.Drive.Parent, name, nil
+	}
+	folder, err = b.folderAt(path)
+	return folder, name, err
+}
+
+func (b *Backend) move(item google.File, folder, name string) error {
+	moved, err := b.Route.Move(b.ctx, item, folder, name)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err == nil {
+		b.learn(moved)
+	}
+	return translate(err)
+}
+
+// create makes an item in a folder, and returns its id.
+func (b *Backend) create(folder string, send func(parent google.File) (google.File, error)) (string, error) {
+	parent, err := b.item(folder, forever)
+	if err != nil {
+		return "", err
+	}
+	made, err := send(parent)
+	if err != nil {
+		return "", translate(err)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.learn(made)
+	b.contentsOf(made.ID).complete = true
+	return made.ID, nil
+}
+
+// Ran implements workspace.Writer. It asks for an item by its id where it can,
+// since a listing may lag.
+func (b *Backend) Ran(step plan.Step) (bool, error) {
+	if step.Op == plan.CreateFolder || step.Op == plan.Copy || step.Drive.Item == "" {
+		path := step.Target()
+		_, err := b.at(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return step.Removes(), nil
+		}
+		if errors.Is(err, tree.ErrAmbiguous) {
+			err = nil
+		}
+		return !step.Removes(), err
+	}
+	file, err := b.item(step.Drive.Item, 0)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
+	case err != nil:
+		return false, err
+	case step.Removes():
+		trashes, err := b.trashes()
+		return slices.Contains(trashes, file.Parent), err
+	}
+	return b.liesAt(step, file, step.Target())
+}

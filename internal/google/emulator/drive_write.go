@@ -1,0 +1,177 @@
+package emulator
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// metadata is the body of a write.
+type metadata struct {
+	ID, Name, MimeType string
+	Parents            []string
+	ModifiedTime       time.Time
+	Trashed            *bool
+	ShortcutDetails    struct{ TargetID string }
+}
+
+// readUpload returns the two parts of a multipart upload, or a plain body as the first.
+func readUpload(c *call) (m metadata, content []byte, contentType string, err error) {
+	if c.Params.Get("uploadType") != "multipart" {
+		if len(c.Body) > 0 {
+			err = json.Unmarshal(c.Body, &m)
+		}
+		return m, nil, "", err
+	}
+	_, params, _ := mime.ParseMediaType(c.http.Header.Get("Content-Type")) // with no boundary there is no part
+	parts := multipart.NewReader(bytes.NewReader(c.Body), params["boundary"])
+	part, err := parts.NextPart()
+	if err == nil {
+		err = json.NewDecoder(part).Decode(&m)
+	}
+	if err == nil {
+		part, err = parts.NextPart()
+	}
+	if err != nil {
+		return m, nil, "", err
+	}
+	content, err = io.ReadAll(part)
+	return m, content, part.Header.Get("Content-Type"), err
+}
+
+func (s *Server) generateIDs(c *call) answer {
+	count, _ := strconv.Atoi(cmp.Or(c.Params.Get("count"), "10"))
+	if count < 1 || count > 1000 {
+		return problem(http.StatusBadRequest, "invalid", "count must be from 1 to 1000.")
+	}
+	var ids list
+	for range count {
+		id := s.newID()
+		ids, s.generated[id] = append(ids, id), true
+	}
+	return ok(object{"kind": "drive#generatedIds", "space": "drive", "ids": ids})
+}
+
+func (s *Server) createFile(c *call) answer {
+	m, content, contentType, err := readUpload(c)
+	if err != nil {
+		return problem(http.StatusBadRequest, "parseError", "%v", err)
+	}
+	item := Item{Name: "Untitled", MimeType: cmp.Or(m.MimeType, contentType), Content: content, Target: m.ShortcutDetails.TargetID}
+	if item.MimeType == Document {
+		item.Content, item.Exports = nil, map[string][]byte{"text/markdown": content}
+	}
+	return s.insert(c, item, m)
+}
+
+func (s *Server) copyFile(c *call, original *Item) answer {
+	m, _, _, err := readUpload(c)
+	if err != nil {
+		return problem(http.StatusBadRequest, "parseError", "%v", err)
+	}
+	return s.duplicate(c, original, m)
+}
+
+func (s *Server) duplicate(c *call, original *Item, m metadata) answer {
+	if original.MimeType == Folder {
+		return problem(http.StatusForbidden, "cannotCopyFile", "This file cannot be copied by the user.")
+	}
+	return s.insert(c, Item{Name: "Copy of " + original.Name, MimeType: original.MimeType, Parent: original.Parent,
+		Content: original.Content, Exports: original.Exports, Target: original.Target}, m)
+}
+
+func (s *Server) insert(c *call, item Item, m metadata) answer {
+	item.ID, item.Name, item.Modified = m.ID, cmp.Or(m.Name, item.Name), m.ModifiedTime
+	switch {
+	case len(m.Parents) > 1:
+		return oneParent()
+	case m.ID != "" && item.isNative() && item.MimeType != Folder:
+		return problem(http.StatusForbidden, "generatedIdNotSupported", "Generated IDs are not supported for Docs Editors formats.")
+	case s.items[m.ID] != nil:
+		return problem(http.StatusConflict, "fileIdInUse", "A file already exists with the provided ID.")
+	case m.ID != "" && !s.generated[m.ID]:
+		return problem(http.StatusBadRequest, "fileIdNotUsable", "The provided file ID is not usable.")
+	case len(m.Parents) == 1:
+		parent, refusal := s.destination(c, m.Parents[0])
+		if parent == nil {
+			return refusal
+		}
+		item.Parent = parent.ID
+	}
+	return ok(s.describe(c, s.add(item)))
+}
+
+func oneParent() answer {
+	return problem(http.StatusForbidden, "cannotAddParent", "Increasing the number of parents is not allowed.")
+}
+
+// forbids reports whether a call may see an item and not change it.
+func (c *call) forbids(item *Item) bool { return item.ReadOnly || item.Hidden && !c.token.has("drive") }
+
+func forbidden() answer {
+	return problem(http.StatusForbidden, "insufficientFilePermissions", "The user does not have sufficient permissions for this file.")
+}
+
+// destination returns a folder that a call may add to, or else the refusal.
+func (s *Server) destination(c *call, id string) (*Item, answer) {
+	switch folder := s.find(c, id); {
+	case folder == nil:
+		return nil, notFound(id)
+	case folder.MimeType != Folder:
+		return nil, problem(http.StatusForbidden, "parentNotAFolder", "The specified parent is not a folder.")
+	case c.forbids(folder):
+		return nil, forbidden()
+	default:
+		return folder, answer{}
+	}
+}
+
+func (s *Server) updateFile(c *call, item *Item) answer {
+	m, _, _, err := readUpload(c)
+	add, remove := c.Params.Get("addParents"), c.Params.Get("removeParents")
+	switch {
+	case err != nil:
+		return problem(http.StatusBadRequest, "parseError", "%v", err)
+	case m.Parents != nil || m.ID != "":
+		return problem(http.StatusForbidden, "fieldNotWritable", "The resource body includes fields which are not directly writable.")
+	case add == item.Parent && !s.quirks.LenientMoves:
+		return problem(http.StatusBadRequest, "badRequest", "The item already has that parent.")
+	case add != "" && remove != item.Parent && !s.quirks.LenientMoves:
+		return oneParent()
+	case add == "" && remove == item.Parent:
+		add = MyDrive
+	}
+	return s.change(c, item, add, m)
+}
+
+// change gives an item a parent, unless that is "", and what is set in m.
+func (s *Server) change(c *call, item *Item, parent string, m metadata) answer {
+	if c.forbids(item) {
+		return forbidden()
+	}
+	if parent != "" {
+		folder, refusal := s.destination(c, parent)
+		if folder == nil {
+			return refusal
+		}
+		if s.within(folder, func(above *Item) bool { return above == item }) {
+			return problem(http.StatusBadRequest, "badRequest", "A folder cannot be put inside itself.")
+		}
+		item.Parent = folder.ID
+	}
+	if m.Name != "" && item.isNative() {
+		item.Modified = now()
+	}
+	if !m.ModifiedTime.IsZero() {
+		item.Modified = m.ModifiedTime
+	}
+	item.Name, item.Trashed = cmp.Or(m.Name, item.Name), *cmp.Or(m.Trashed, &item.Trashed)
+	item.version++
+	return ok(s.describe(c, item))
+}

@@ -1,0 +1,170 @@
+package emulator
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The types of Google's own items.
+const (
+	native      = "application/vnd.google-apps."
+	Folder      = native + "folder"
+	Shortcut    = native + "shortcut"
+	Document    = native + "document"
+	Spreadsheet = native + "spreadsheet"
+)
+
+// MyDrive is the id of the top folder, which the scope drive.file cannot see.
+const MyDrive = "0AMyDriveOfTheEmulator"
+
+// An Item is a file or folder.
+type Item struct {
+	ID, Name, MimeType, Parent string
+	Content                    []byte
+	Exports                    map[string][]byte // of a native file, by type
+	Target                     string            // of a shortcut
+	Modified                   time.Time
+	Trashed                    bool
+	// Hidden is set for an item that the app neither made nor was given, which
+	// the scope drive.file cannot see.
+	Hidden bool
+	// Unshared is set for one that a service account may not open.
+	Unshared bool
+	// Limited is set for a folder that cannot be listed, or a file that cannot be downloaded.
+	Limited  bool
+	ReadOnly bool
+
+	sharedDrive bool // it is the top of one
+	version     int
+}
+
+type drive struct {
+	items     map[string]*Item
+	order     []*Item // as they were made
+	generated map[string]bool
+	serial    int
+}
+
+func newDrive() drive {
+	d := drive{items: map[string]*Item{}, generated: map[string]bool{}}
+	d.items[MyDrive] = &Item{ID: MyDrive, Name: "My Drive", MimeType: Folder, Hidden: true}
+	return d
+}
+
+func (d *drive) newID() string {
+	d.serial++
+	sum := sha256.Sum256(fmt.Append(nil, d.serial))
+	return "1" + base64.RawURLEncoding.EncodeToString(sum[:24])
+}
+
+func (d *drive) add(item Item) *Item {
+	item.ID, item.MimeType, item.version = cmp.Or(item.ID, d.newID()), cmp.Or(item.MimeType, "application/octet-stream"), 1
+	if item.Modified.IsZero() {
+		item.Modified = now()
+	}
+	if !item.sharedDrive {
+		item.Parent = cmp.Or(item.Parent, MyDrive)
+	}
+	d.items[item.ID], d.order = &item, append(d.order, &item)
+	return &item
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+func (i *Item) isNative() bool { return strings.HasPrefix(i.MimeType, native) }
+
+// within reports whether an item, or a folder above it, meets a test.
+func (d *drive) within(item *Item, test func(*Item) bool) bool {
+	for ; item != nil; item = d.items[item.Parent] {
+		if test(item) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *drive) trashed(item *Item) bool {
+	return d.within(item, func(i *Item) bool { return i.Trashed })
+}
+
+// driveOf returns the id of the shared drive that holds an item, or "".
+func (d *drive) driveOf(item *Item) (id string) {
+	d.within(item, func(i *Item) bool {
+		if i.sharedDrive {
+			id = i.ID
+		}
+		return i.sharedDrive
+	})
+	return id
+}
+
+// Add adds an item, by default to My Drive, and returns its id.
+func (s *Server) Add(item Item) string {
+	defer s.locked()()
+	return s.add(item).ID
+}
+
+// AddFolder is Add for a folder.
+func (s *Server) AddFolder(parent, name string) string {
+	return s.Add(Item{Parent: parent, Name: name, MimeType: Folder})
+}
+
+// AddFile is Add for a text file.
+func (s *Server) AddFile(parent, name, content string) string {
+	return s.Add(Item{Parent: parent, Name: name, MimeType: "text/plain", Content: []byte(content)})
+}
+
+// AddSharedDrive adds a shared drive, whose id is also its top folder's.
+func (s *Server) AddSharedDrive(name string) string {
+	return s.Add(Item{Name: name, MimeType: Folder, sharedDrive: true})
+}
+
+// Item returns the item with an id, or the zero Item.
+func (s *Server) Item(id string) Item {
+	defer s.locked()()
+	return *cmp.Or(s.items[id], &Item{})
+}
+
+// Update changes an item as a person would in Drive.
+func (s *Server) Update(id string, change func(*Item)) {
+	defer s.locked()()
+	change(s.items[id])
+	s.items[id].version++
+}
+
+// Tree returns the items beneath a folder, by their paths from it. A folder's
+// ends in "/", and namesakes after the first end in "#2" and so on.
+func (s *Server) Tree(folder string) map[string]Item {
+	defer s.locked()()
+	children := map[string][]*Item{}
+	for _, item := range s.order {
+		children[item.Parent] = append(children[item.Parent], item)
+	}
+	found := map[string]Item{}
+	var visit func(prefix, id string)
+	visit = func(prefix, id string) {
+		seen := map[string]int{}
+		for _, item := range children[id] {
+			path := prefix + item.Name
+			if seen[item.Name]++; seen[item.Name] > 1 {
+				path += fmt.Sprint("#", seen[item.Name])
+			}
+			if item.MimeType == Folder {
+				path += "/"
+				visit(path, item.ID)
+			}
+			found[path] = *item
+		}
+	}
+	visit("", folder)
+	return found
+}
+
+// Paths returns the paths of Tree, in order.
+func (s *Server) Paths(folder string) []string { return slices.Sorted(maps.Keys(s.Tree(folder))) }
