@@ -128,6 +128,7 @@ linters:
   exclusions:
     rules:
       - {path: ^internal/approve/, linters: [forbidigo], text: Insert(Approval|Grant)}
+      - {path: _test\.go$, linters: [forbidigo], text: InsertGrant}
       - {path: ^internal/change/, linters: [forbidigo], text: Writer}
       - {path: ^internal/(git|task)/, linters: [forbidigo], text: HostPath}
       - {path: ^cmd/, linters: [forbidigo], text: os.Stdout}

@@ -31,7 +31,7 @@ func (e *Engine) Prunable(origins []string, cutoff time.Time) ([]store.Proposal,
 
 // Prune destroys the undo data of proposals that are still Prunable.
 func (c Caller) Prune(ctx context.Context, old []store.Proposal, cutoff time.Time, destroy func(origin string) error) error {
-	if err := c.Log.Start(*c.Entry); err != nil {
+	if err := c.Start(*c.Entry); err != nil {
 		return err
 	}
 	for _, p := range old {

@@ -22,7 +22,7 @@ func (e *explained) Unwrap() error { return e.error }
 
 // explain returns the error of a call that ends with p. robot is Token.Robot.
 func (p Problem) explain(robot string) error {
-	kind, code, advice := p.verdict()
+	code, advice, kind := p.verdict()
 	mayBeUnshared := errors.Is(kind, ErrNotFound) || code == fault.GoogleAPIError && errors.Is(kind, ErrRefused) && p.Status == http.StatusForbidden
 	if robot != "" && mayBeUnshared {
 		advice += " Remit acts as a service account, so the item must be shared with " + robot + "."
@@ -44,26 +44,26 @@ func (p Problem) Unsettled(err error) error {
 	return Fail(ErrLater, code, "%s, and the change may have been made. %s", p.Error(), cause.Message)
 }
 
-func (p Problem) verdict() (kind error, code fault.Code, advice string) {
+func (p Problem) verdict() (code fault.Code, advice string, kind error) {
 	switch {
 	case p.unauthorized():
-		return ErrLater, fault.AuthRequired, "Run `remit auth status` to see which credential that is, and `remit auth login` to sign in again."
+		return fault.AuthRequired, "Run `remit auth status` to see which credential that is, and `remit auth login` to sign in again.", ErrLater
 	case p.lacksScope():
-		return ErrLater, fault.AuthRequired, "The credential lacks a scope. Check google.scopes, run `remit auth login`, and allow all that it asks for."
+		return fault.AuthRequired, "The credential lacks a scope. Check google.scopes, run `remit auth login`, and allow all that it asks for.", ErrLater
 	case p.spentForToday():
-		return ErrLater, fault.GoogleAPIError, "A daily quota is used up. Try again tomorrow, or raise it in the Cloud project."
+		return fault.GoogleAPIError, "A daily quota is used up. Try again tomorrow, or raise it in the Cloud project.", ErrLater
 	case p.transient() && p.RetryAfter > 0:
-		return ErrLater, fault.GoogleAPIError, fmt.Sprintf("Try again in %s.", inSeconds(p.RetryAfter))
+		return fault.GoogleAPIError, fmt.Sprintf("Try again in %s.", inSeconds(p.RetryAfter)), ErrLater
 	case p.Status == 0:
-		return ErrLater, fault.GoogleAPIError, "Check the network, then try again."
+		return fault.GoogleAPIError, "Check the network, then try again.", ErrLater
 	case p.transient():
-		return ErrLater, fault.GoogleAPIError, "Try again in a minute."
+		return fault.GoogleAPIError, "Try again in a minute.", ErrLater
 	case p.Status == http.StatusNotFound, p.Reason == "appNotAuthorizedToFile":
-		return ErrNotFound, fault.NotFound, "The item is missing or Remit cannot see it. Check its id, or give access with `remit grant`."
+		return fault.NotFound, "The item is missing or Remit cannot see it. Check its id, or give access with `remit grant`.", ErrNotFound
 	case p.Reason == "exportSizeLimitExceeded":
-		return ErrRefused, fault.LimitExceeded, "Google exports at most 10 MB. Split the document, or download it in a browser."
+		return fault.LimitExceeded, "Google exports at most 10 MB. Split the document, or download it in a browser.", ErrRefused
 	default:
-		return ErrRefused, fault.GoogleAPIError, p.remedy()
+		return fault.GoogleAPIError, p.remedy(), ErrRefused
 	}
 }
 

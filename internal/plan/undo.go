@@ -57,13 +57,14 @@ func Undo(ctx context.Context, rules Tree, limits Limits, slots string, done []D
 	for _, step := range slices.Backward(done) {
 		back := step.Reverse()
 		var err error
-		if step.Final != "" {
+		switch {
+		case step.Final != "":
 			err = refuse(UnverifiableParent, "This step cannot be undone: %s.", step.Final)
-		} else if back.Op != RemoveFolder && (stuck.covers(back.Path) || back.To != "" && stuck.below(back.Path)) {
+		case back.Op != RemoveFolder && (stuck.covers(back.Path) || back.To != "" && stuck.below(back.Path)):
 			// What is there is not what this step left, or is a folder that a
 			// second undo will need where it is.
 			err = refuse(Changed, "A later step at %q cannot be undone, so this one stays too.", back.Path)
-		} else {
+		default:
 			if back.Op == Revert {
 				back.Diff = d.revertDiff(back)
 			}

@@ -133,7 +133,7 @@ func (s Store) write(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(staged.Name())
+	defer os.Remove(staged.Name()) //nolint:errcheck // it is gone if all went well
 	_, err = staged.Write(data)
 	if err := errors.Join(err, staged.Sync(), staged.Close()); err != nil {
 		return err

@@ -89,7 +89,8 @@ func launch(ctx context.Context, o order, stdout, stderr io.Writer) (report, err
 	_ = launcher.Wait()                  // the reports tell
 
 	var sum report
-	for decoder := json.NewDecoder(reports); decoder.Decode(&sum) == nil; {
+	for decoder, more := json.NewDecoder(reports), true; more; {
+		more = decoder.Decode(&sum) == nil
 	}
 	if !sum.Ended {
 		killGroup(sum.Group)
