@@ -24,7 +24,15 @@ const Grace = 4 * time.Second
 type Outcome struct {
 	Plan
 	FailedStep int
-	Cause      fault.Code // of an interruption
+	Cause      fault.Code // of the step that failed
+}
+
+// Err returns the failure of a step as an error, or nil if none failed.
+func (o Outcome) Err() error {
+	if o.FailedStep == 0 {
+		return nil
+	}
+	return fault.New(o.Cause, "%s is %s. %s", o.ID, o.Status, o.Failure)
 }
 
 // Apply runs an approved plan, or finishes an interrupted one. A step that
@@ -74,7 +82,7 @@ func (c Caller) claim(ctx context.Context, r *run, p store.Proposal) (Plan, erro
 			if err := Open(*stored); err != nil {
 				return err
 			}
-			approver, err := c.authority(tx, p, r.w.Writes == policy.WritesAuto, hold)
+			approver, err := c.authority(tx, p, r.w.Declared().Writes == policy.WritesAuto, hold)
 			stored.LockName, stored.Runs, stored.Failure = r.w.LockName(), stored.Runs+1, ""
 			claimed.Proposal, c.Entry.ApprovedBy = *stored, approver
 			return err

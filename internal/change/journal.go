@@ -60,7 +60,7 @@ func (p *progress) record(tx store.Tx, of store.Proposal) error {
 // markChain marks steps, and those that they reverse the opposite way, and so on
 // back to the first plan. Undoing an undo thus puts the original in effect again.
 func markChain(tx store.Tx, p store.Proposal, numbers []int, state store.State) error {
-	if err := tx.Mark(p.ID, numbers, state); err != nil || p.Undoes == "" || state == store.NotBegun {
+	if err := tx.Mark(p.ID, numbers, state); err != nil || p.Undoes == "" || state == store.NotBegun || state == store.Untold {
 		return err
 	}
 	reversed, err := tx.UndoneBy(p.ID, numbers)
@@ -126,10 +126,14 @@ func (e *Engine) conclude(tx store.Tx, id string, status store.Status, failure s
 	if err != nil {
 		return err
 	}
-	switch inEffect {
-	case 0:
+	reversing, err := tx.InEffect(id) // which may be only part of a step
+	if err != nil {
+		return err
+	}
+	switch {
+	case inEffect == 0:
 		return e.conclude(tx, undoes, store.Undone, "")
-	case original.StepCount:
+	case inEffect == original.StepCount && reversing == 0:
 		return e.conclude(tx, undoes, store.Applied, "")
 	}
 	return e.conclude(tx, undoes, store.PartlyUndone, "")

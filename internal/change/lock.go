@@ -61,7 +61,7 @@ func (c Caller) notice(name string) error {
 
 // hold returns an open proposal with its workspace locked and cleared of what
 // dead runs left. The caller calls release.
-func (c Caller) hold(ctx context.Context, id string) (p store.Proposal, w *workspace.Workspace, release func(), err error) {
+func (c Caller) hold(ctx context.Context, id string) (p store.Proposal, w workspace.Target, release func(), err error) {
 	if p, w, err = c.pending(id, true); err != nil {
 		return p, nil, nil, err
 	}

@@ -31,21 +31,41 @@ type Request struct {
 // Propose validates operations and stores the plan that they make. It changes
 // nothing in the workspace.
 func (c Caller) Propose(ctx context.Context, w *workspace.Workspace, request Request) (store.Proposal, error) {
-	if earlier, found, err := c.Store.ProposalByKey(w.ID, request.IdempotencyKey); err != nil {
+	return c.propose(w, request, func(id string) (plan.Draft, error) {
+		if len(request.Ops) > w.Limits.MaxSteps {
+			return plan.Draft{}, fault.New(fault.LimitExceeded, "There are more than %d operations (limits.max_steps). Split them into smaller plans.", w.Limits.MaxSteps)
+		}
+		return w.Build(ctx, id+"/", request.Ops)
+	})
+}
+
+// ProposeStep stores a plan of one step on a spreadsheet, which draft makes unless
+// the request has been answered before.
+func (c Caller) ProposeStep(workspaceID string, request Request, draft func() (plan.Step, error)) (store.Proposal, error) {
+	w, err := c.Workspaces.OpenTarget(workspaceID, true)
+	if err != nil {
+		return store.Proposal{}, err
+	}
+	defer w.Close()
+	return c.propose(w, request, func(string) (plan.Draft, error) {
+		step, err := draft()
+		return plan.Draft{Steps: []plan.Step{step}}, err
+	})
+}
+
+func (c Caller) propose(w workspace.Target, request Request, build func(id string) (plan.Draft, error)) (store.Proposal, error) {
+	if earlier, found, err := c.Store.ProposalByKey(w.Declared().ID, request.IdempotencyKey); err != nil {
 		return earlier, err
 	} else if found {
 		return c.Get(earlier.ID)
 	}
-	if len(request.Ops) > w.Limits.MaxSteps {
-		return store.Proposal{}, fault.New(fault.LimitExceeded, "There are more than %d operations (limits.max_steps). Split them into smaller plans.", w.Limits.MaxSteps)
-	}
 	p := c.blank(w, request.Kind)
 	p.Note, p.Notes, p.IdempotencyKey = request.Note, request.Notes, request.IdempotencyKey
-	draft, err := plan.Build(ctx, w.Planning(), limitsOf(w), p.ID+"/", request.Ops)
+	draft, err := build(p.ID)
 	if err != nil {
 		return p, err
 	}
-	return c.save(p, draft)
+	return c.save(w, p, draft)
 }
 
 // ProposeUndo stores the plan that reverses what a proposal did. If an earlier
@@ -82,16 +102,16 @@ func (c Caller) ProposeUndo(ctx context.Context, id string) (store.Proposal, err
 	}
 	p := c.blank(w, KindUndo)
 	p.Undoes, p.Origin = id, original.Origin
-	draft, err := plan.Undo(ctx, w.Planning(), limitsOf(w), p.Origin+"/"+p.ID+"-", loaded.InEffect())
+	draft, err := w.Undo(ctx, p.Origin+"/"+p.ID+"-", loaded.InEffect())
 	if err != nil {
 		return p, err
 	}
-	return c.save(p, draft)
+	return c.save(w, p, draft)
 }
 
 // open opens the workspace that a proposal was made for.
-func (c Caller) open(p store.Proposal, write bool) (*workspace.Workspace, error) {
-	w, err := c.Workspaces.Open(p.Workspace, write)
+func (c Caller) open(p store.Proposal, write bool) (workspace.Target, error) {
+	w, err := c.Workspaces.OpenTarget(p.Workspace, write)
 	if err == nil && w.Identity() != p.Identity {
 		w.Close()
 		return nil, fault.New(fault.PlanStale, "Workspace %q is no longer the folder that %s was made for. Point it back there, or propose again.", p.Workspace, p.ID)
@@ -99,21 +119,17 @@ func (c Caller) open(p store.Proposal, write bool) (*workspace.Workspace, error)
 	return w, err
 }
 
-func limitsOf(w *workspace.Workspace) plan.Limits {
-	return plan.Limits{Steps: w.Limits.MaxSteps, WriteBytes: w.Limits.MaxWriteBytes}
-}
-
-func (e *Engine) blank(w *workspace.Workspace, kind string) store.Proposal {
+func (e *Engine) blank(w workspace.Target, kind string) store.Proposal {
 	var random [6]byte
 	rand.Read(random[:])
 	id := "prop_" + hex.EncodeToString(random[:])
-	return store.Proposal{ID: id, Origin: id, Workspace: w.ID, Identity: w.Identity(), Kind: kind, Status: store.Pending, CreatedAt: e.Now()}
+	return store.Proposal{ID: id, Origin: id, Workspace: w.Declared().ID, Identity: w.Identity(), Kind: kind, Status: store.Pending, CreatedAt: e.Now()}
 }
 
 // maxNotes bounds a proposal's remarks, which come with every page of it.
 const maxNotes = 10
 
-func (c Caller) save(p store.Proposal, draft plan.Draft) (store.Proposal, error) {
+func (c Caller) save(w workspace.Target, p store.Proposal, draft plan.Draft) (store.Proposal, error) {
 	steps, bodies := make([]store.Step, len(draft.Steps)), make([][]byte, len(draft.Steps))
 	for i, step := range draft.Steps {
 		body, err := step.Encode()
@@ -129,6 +145,9 @@ func (c Caller) save(p store.Proposal, draft plan.Draft) (store.Proposal, error)
 		c.Entry.Rejections[string(rejected.Reason)]++
 	}
 	describe(&p, draft.Steps, bodies)
+	if cost := w.Cost(draft.Steps); cost != "" {
+		p.Notes = append([]string{cost}, p.Notes...)
+	}
 	if p.Notes = append(p.Notes, draft.Notes...); len(p.Notes) > maxNotes {
 		p.Notes = append(p.Notes[:maxNotes], fmt.Sprintf("%d more remarks are left out.", len(p.Notes)-maxNotes))
 	}

@@ -59,16 +59,6 @@ func (c Caller) reopen(p store.Proposal) (*run, error) {
 	return &run{Engine: c.Engine, Plan: loaded, w: w}, err
 }
 
-// settled fails while a step of the plan may or may not be in effect.
-func (p Plan) settled() error {
-	for _, step := range p.Steps {
-		if state := p.Journal[step.Number].State; state == store.Started || state == store.Reverting {
-			return fault.New(fault.WorkspaceUnavailable, "Remit cannot yet tell whether step %d of %s ran. Try again when its workspace can be reached.", step.Number, p.ID)
-		}
-	}
-	return nil
-}
-
 // probe finds out which of a dead run's intents took effect.
 func (r *run) probe() (progress, error) {
 	var found progress
@@ -79,9 +69,13 @@ func (r *run) probe() (progress, error) {
 		}
 		action := r.action(step, intent)
 		ran, err := r.w.Writer().Ran(action)
-		if errors.Is(err, workspace.ErrLater) {
+		switch {
+		case errors.Is(err, workspace.ErrUntold):
+			found.set(step.Number, store.Untold, "")
+			continue
+		case errors.Is(err, workspace.ErrLater):
 			return found, err
-		} else if err != nil {
+		case err != nil:
 			return found, fault.New(fault.WorkspaceUnavailable, "Remit cannot tell whether step %d of %s ran: %v. Mend that and try again.", step.Number, r.ID, err)
 		}
 		r.advance(&found, action, intent, ran)

@@ -32,7 +32,7 @@ func (c Caller) Review(ctx context.Context, id string, write bool) (Review, erro
 }
 
 // pending returns a proposal that can still be applied, with its workspace open.
-func (c Caller) pending(id string, write bool) (store.Proposal, *workspace.Workspace, error) {
+func (c Caller) pending(id string, write bool) (store.Proposal, workspace.Target, error) {
 	p, err := c.Get(id)
 	if err == nil {
 		err = Open(p)
@@ -44,7 +44,7 @@ func (c Caller) pending(id string, write bool) (store.Proposal, *workspace.Works
 	return p, w, err
 }
 
-func (c Caller) review(ctx context.Context, w *workspace.Workspace, p store.Proposal) (Review, error) {
+func (c Caller) review(ctx context.Context, w workspace.Target, p store.Proposal) (Review, error) {
 	loaded, err := c.Load(p)
 	if err != nil {
 		return Review{}, err
@@ -54,7 +54,7 @@ func (c Caller) review(ctx context.Context, w *workspace.Workspace, p store.Prop
 }
 
 // validate returns the remaining steps that can run if those in skip do not.
-func (e *Engine) validate(ctx context.Context, w *workspace.Workspace, p Plan, skip []int) ([]plan.Step, plan.Verdict, error) {
+func (e *Engine) validate(ctx context.Context, w workspace.Target, p Plan, skip []int) ([]plan.Step, plan.Verdict, error) {
 	remaining := p.Remaining()
 	spent, err := e.spent(p.Proposal)
 	if err := cmp.Or(err, p.settled()); err != nil {
@@ -68,7 +68,7 @@ func (e *Engine) validate(ctx context.Context, w *workspace.Workspace, p Plan, s
 				Detail: "What it reverses has been undone already."})
 		}
 	}
-	sound, verdict, err := plan.Validate(ctx, w.Planning(), remaining, skip)
+	sound, verdict, err := w.Validate(ctx, remaining, skip)
 	verdict.Stale = append(overtaken, verdict.Stale...)
 	return sound, verdict, err
 }

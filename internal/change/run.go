@@ -14,7 +14,6 @@ import (
 	"remit/internal/plan"
 	"remit/internal/store"
 	"remit/internal/text"
-	"remit/internal/tree"
 	"remit/internal/workspace"
 )
 
@@ -26,7 +25,7 @@ import (
 type run struct {
 	*Engine
 	Plan
-	w        *workspace.Workspace
+	w        workspace.Target
 	report   Progress
 	unlogged progress
 
@@ -66,7 +65,10 @@ func (r *run) execute() (Outcome, error) {
 		outcome.FailedStep, outcome.Status, outcome.Cause, err = failed.step.Number, store.Interrupted, fault.From(failed.err).Code, nil
 		outcome.Failure = fmt.Sprintf("%v Then finish with `remit apply %s`, or reverse with `remit undo %s`.", failed, r.ID, r.ID)
 	} else if ok {
-		outcome.FailedStep, outcome.Status, outcome.Failure = failed.step.Number, store.Failed, failed.Error()+" All else was rolled back."
+		outcome.FailedStep, outcome.Status, outcome.Failure = failed.step.Number, store.Failed, failed.Error()
+		if outcome.Cause = fault.From(failed.err).Code; len(r.Steps) > 1 {
+			outcome.Failure += " All else was rolled back."
+		}
 		err = r.rollBack()
 		if stuck, ok := errors.AsType[*stepError](err); ok {
 			outcome.Status, err = store.Interrupted, nil
@@ -175,7 +177,7 @@ func (r *run) abandon(batch []plan.Step, intent store.State, failures map[int]er
 		if first == nil || this.passing() && !first.passing() {
 			first = this
 		}
-		if !this.passing() {
+		if !this.passing() || errors.Is(cause, workspace.ErrRefused) {
 			if err := r.account(this, intent); err != nil {
 				return err
 			}
@@ -187,7 +189,7 @@ func (r *run) abandon(batch []plan.Step, intent store.State, failures map[int]er
 // account finds out whether a step that failed took effect all the same.
 func (r *run) account(failed *stepError, intent store.State) error {
 	ran := false // if what is there is someone else's, however like ours it looks
-	if !errors.Is(failed.err, fs.ErrExist) && !errors.Is(failed.err, workspace.ErrChanged) {
+	if !errors.Is(failed.err, fs.ErrExist) && !errors.Is(failed.err, workspace.ErrChanged) && !errors.Is(failed.err, workspace.ErrRefused) {
 		var err error
 		if ran, err = r.w.Writer().Ran(failed.step); err != nil {
 			return fmt.Errorf("%s Whether it took effect cannot be told: %w", failed.Error(), err)
@@ -205,7 +207,7 @@ func (r *run) advance(into *progress, action plan.Step, intent store.State, ran 
 	mark, stamp := r.Journal[action.Number], ""
 	if ran && intent == store.Started && action.Stamps() {
 		var err error
-		if stamp, err = tree.Stamp(r.w.Planning().Live(), action.Target()); err != nil {
+		if stamp, err = r.w.Stamp(action); err != nil {
 			stamp = "unknown" // which nothing matches, so no undo takes the item away
 		}
 		mark.Stamp = stamp

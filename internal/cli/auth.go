@@ -83,6 +83,10 @@ func (a *app) login(ctx context.Context, _ *audit.Entry, _ []string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	account, services := a.home.Account(p), servicesOf(p)
+	if p.Google.Route != "rest" {
+		a.printf("Google's MCP servers take only an OAuth client that was made with \"Use this client for an AI-powered agent\" ticked,\n" +
+			"in a project that has their services enabled. With any other, signing in works and every call then fails.\n")
+	}
 	granted, err := account.Login(ctx, slices.Contains(services, google.SheetsService), a.visit)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/change"
 	"remit/internal/fault"
+	"remit/internal/google"
 	"remit/internal/home"
 	"remit/internal/policy"
 	"remit/internal/text"
@@ -40,6 +42,7 @@ type app struct {
 	answers        *bufio.Reader
 	stdout, stderr io.Writer
 
+	ctx      context.Context // the command's
 	home     *home.Home
 	logLevel string
 	json     bool
@@ -65,7 +68,7 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.addCommand(), a.trustCommand(), a.doctorCommand())
 	group(root, "Serve an assistant:", a.serveCommand(), a.callCommand())
 	group(root, "Review and undo its plans:", a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
-		a.applyCommand(), a.undoCommand(), a.tidyCommand())
+		a.applyCommand(), a.undoCommand(), a.settleCommand(), a.tidyCommand())
 	group(root, "Reach Google:", a.authCommand(), a.workspaceCommand(), a.grantCommand(), a.grantsCommand())
 	group(root, "Work on a project:", a.snapshotCommand(), a.scaffoldCommand())
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
@@ -73,7 +76,13 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 
 	// Whatever fails before a command is reached is wrong usage.
 	reached := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { reached = true }
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		// A server's standard input is its client's, whatever it is connected to.
+		if reached = true; command.Name() != "serve" && a.needPerson("") == nil {
+			command.SetContext((&google.Conversation{Ask: a.askGoogles}).With(command.Context()))
+		}
+		a.ctx = command.Context()
+	}
 	command, err := root.ExecuteC()
 	if err != nil && !reached {
 		err = fault.New(fault.InvalidArgument, "%s. See `%s --help`.", strings.TrimSpace(err.Error()), command.CommandPath())
@@ -143,6 +152,7 @@ func (a *app) close(entry *audit.Entry, err error) error {
 // changes returns the engine under the trusted policy.
 func (a *app) changes(entry *audit.Entry) (change.Caller, error) {
 	set, err := a.home.Workspaces()
+	set.Context = a.ctx
 	return a.home.Changes(set, entry), err
 }
 

@@ -35,7 +35,6 @@ func (a *app) demoCommand() *cobra.Command {
 // A stage is a throwaway home and folder, with a real server serving them.
 type stage struct {
 	*app    // its home is the throwaway one
-	ctx     context.Context
 	folder  string
 	google  *emulator.Server // if the folder is on Drive
 	session *mcp.ClientSession
@@ -43,7 +42,7 @@ type stage struct {
 
 func (a *app) demo(ctx context.Context, base string, onDrive bool) (err error) {
 	// The demo answers for the person, which it can do only in a home of its own.
-	s := &stage{app: &app{stdout: a.stdout, stderr: a.stderr, yes: true}, ctx: ctx, folder: filepath.Join(base, "Downloads")}
+	s := &stage{app: &app{stdout: a.stdout, stderr: a.stderr, ctx: ctx, yes: true}, folder: filepath.Join(base, "Downloads")}
 	// Neither this process nor its server may leave anything in the person's keyring.
 	if err := os.Setenv("REMIT_KEYRING", "off"); err != nil {
 		return err

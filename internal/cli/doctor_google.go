@@ -10,6 +10,10 @@ import (
 func (a *app) examineGoogle(ctx context.Context, found *checkup, p *policy.Policy) {
 	ctx, cancel := context.WithTimeout(ctx, p.Limits.CallTimeout)
 	defer cancel()
+	if p.Google.Route == "rest" && len(servicesOf(p)) > 0 {
+		found.warn("google route", "From 2027-02-01 Google's terms require an AI tool to use its MCP servers, not the REST APIs, "+
+			"apparently except in a project that is internal to one organisation. Unless yours is, set `google.route: mcp`.")
+	}
 	for _, service := range servicesOf(p) {
 		name, status := "google "+string(service), a.home.Account(p).Status(ctx, service)
 		if status.Warning != "" {

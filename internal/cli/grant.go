@@ -43,8 +43,8 @@ func (a *app) driveWorkspace(entry *audit.Entry, id string, write bool) (target 
 	if entry.Workspace = target.ID; err != nil {
 		return target, err
 	}
-	target.route, err = a.home.Drive(target.policy)
-	return target, err
+	target.route = a.home.Drive(target.policy)
+	return target, nil
 }
 
 func driveID(given string) (string, error) {

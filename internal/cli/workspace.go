@@ -59,10 +59,7 @@ func (a *app) makeWorkspace(ctx context.Context, entry *audit.Entry, name string
 	if err != nil {
 		return err
 	}
-	route, err := a.home.Drive(rehearsal.Policy)
-	if err != nil {
-		return err
-	}
+	route := a.home.Drive(rehearsal.Policy)
 	if made, err := a.madeBefore(ctx, entry, route, name); made || err != nil {
 		return err
 	}

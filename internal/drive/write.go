@@ -84,7 +84,8 @@ func (b *Backend) item(id string, age time.Duration) (google.File, error) {
 	b.mu.Lock()
 	seen, known := b.items[id]
 	b.mu.Unlock()
-	if !known || time.Since(seen.at) > age {
+	// An etag makes the write conditional, so only a caller who must know asks again.
+	if !known || age == 0 || seen.ETag == "" && time.Since(seen.at) > age {
 		var err error
 		if seen.File, err = b.Route.Get(b.ctx, id); err != nil {
 			return google.File{}, translate(err)
@@ -219,4 +220,18 @@ func (b *Backend) Ran(step plan.Step) (bool, error) {
 		return slices.Contains(trashes, file.Parent), err
 	}
 	return b.liesAt(step, file, step.Target())
+}
+
+// Cost implements workspace.DriveBackend: a request for each step, another before
+// each new item, and two validations that list the folders concerned.
+func (b *Backend) Cost(steps []plan.Step) string {
+	folders, made := map[string]bool{}, 0
+	for _, step := range steps {
+		folders[tree.Parent(step.Path)], folders[tree.Parent(step.Target())] = true, true
+		if step.Op == plan.CreateFolder || step.Op == plan.Copy {
+			made++
+		}
+	}
+	looks := 3 + len(folders)/google.MaxParents + len(steps)/1000
+	return b.Route.Traits().Cost(len(steps)+made+2*looks, len(steps)+2+3*looks)
 }

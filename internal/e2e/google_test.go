@@ -22,7 +22,7 @@ import (
 )
 
 // routes is the ways to Google.
-var routes = []string{"rest"}
+var routes = []string{"rest", "mcp"}
 
 // A cloud is a world whose Google is an emulator.
 type cloud struct {
@@ -50,18 +50,18 @@ func newCloud(t *testing.T, route string) *cloud {
 	t.Helper()
 	google, err := emulator.Start()
 	must(t, err)
+	w := &cloud{world: emptyWorld(t), google: google, route: route, folder: google.AddFolder("", "Team")}
 	t.Cleanup(func() {
 		google.Close()
 		for _, request := range google.Requests() {
 			if request.Violation != nil {
 				t.Errorf("%s: %v", request.Method, request.Violation)
 			}
-			if route == "mcp" && (strings.HasPrefix(request.Method, "drive.") || strings.HasPrefix(request.Method, "sheets.")) {
+			if w.route == "mcp" && (strings.HasPrefix(request.Method, "drive.") || strings.HasPrefix(request.Method, "sheets.")) {
 				t.Errorf("the route mcp called %s", request.Method)
 			}
 		}
 	})
-	w := &cloud{world: emptyWorld(t), google: google, route: route, folder: google.AddFolder("", "Team")}
 	w.ids = map[string]string{".": w.folder}
 	w.credential(google.AuthorizedUser("drive.file", "spreadsheets"))
 	return w

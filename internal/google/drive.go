@@ -2,6 +2,7 @@ package google
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -43,9 +44,22 @@ type Search struct {
 
 // Traits is what differs between the routes for whoever uses them.
 type Traits struct {
-	Ranges     bool // Download can fetch part of a file
-	Checksums  bool // stored files are described with theirs
-	DailyQuota int  // free requests a day, or 0 if that need not be counted
+	Ranges      bool // Download can fetch part of a file
+	Checksums   bool // stored files are described with theirs
+	InsertsRows bool // an append can be told to insert its rows
+	DailyQuota  int  // free requests a day, or 0 if that need not be counted
+}
+
+// Cost says what a plan and its undo will take of the daily quota, if there is one.
+func (t Traits) Cost(plan, undo int) string {
+	if t.DailyQuota == 0 {
+		return ""
+	}
+	cost := fmt.Sprintf("This takes about %d of the %d requests a day that Google gives free, and its undo about %d.", plan, t.DailyQuota, undo)
+	if plan+undo > t.DailyQuota {
+		cost += " If they run out, the plan stops, and can be finished on another day."
+	}
+	return cost
 }
 
 // Drive is a route to Google Drive. It applies no rules. Every method retries
@@ -54,7 +68,7 @@ type Traits struct {
 // have taken effect; after any other failure it has not. No method deletes,
 // overwrites or shares.
 type Drive interface {
-	Traits() Traits
+	Invoker
 	// Get fails with ErrNotFound for an item that is missing or cannot be seen.
 	Get(ctx context.Context, id string) (File, error)
 	// Children returns all that is directly in up to MaxParents folders of one

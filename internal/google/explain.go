@@ -27,6 +27,9 @@ func (p Problem) explain(robot string) error {
 	if robot != "" && mayBeUnshared {
 		advice += " Remit acts as a service account, so the item must be shared with " + robot + "."
 	}
+	if p.Advice != "" {
+		advice += " " + p.Advice
+	}
 	return &explained{Fail(kind, code, "%s. %s", p.Error(), advice), p}
 }
 
@@ -74,7 +77,7 @@ func (p Problem) remedy() string {
 		return "Enable the API in the credential's Cloud project."
 	case "storageQuotaExceeded":
 		return "Free some storage or use a shared drive. A service account has no storage of its own."
-	case "domainPolicy":
+	case "domainPolicy", "AdminPolicyBlock":
 		return "Ask the organization's administrator to allow this app."
 	case "fileNotDownloadable", "fileNotExportable":
 		return "Open the item in a browser instead."

@@ -18,6 +18,8 @@ var (
 	// ErrLater is a call that may succeed another time: Google could not be
 	// reached, or a quota, a sign-in or an approval is wanting.
 	ErrLater = errors.New("not now")
+	// ErrUnmade goes with any kind, for a request that is sure to have had no effect.
+	ErrUnmade = errors.New("not made")
 	// ErrRefused is any other answer, which repeating will not change.
 	ErrRefused = errors.New("refused")
 )

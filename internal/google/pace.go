@@ -8,6 +8,9 @@ import (
 	"remit/internal/fault"
 )
 
+// SheetsQuota is how many reads, and how many writes, a user may make in a minute.
+const SheetsQuota = 60
+
 // A Pacer keeps what is spent in any one minute within a quota. It is safe for concurrent use.
 type Pacer struct {
 	clock Clock
@@ -57,6 +60,11 @@ func (p *Pacer) spend(cost int) time.Duration {
 	for i, excess := 0, p.spent+cost-p.quota; excess > 0 && i < len(p.charges); i++ {
 		excess -= p.charges[i].cost
 		wait = p.charges[i].expires.Sub(now)
+	}
+	// The last fifth is spread over a minute, so that no call waits past its deadline.
+	if reserve := p.quota / 5; wait == 0 && reserve > 0 && len(p.charges) > 0 && p.spent+cost > p.quota-reserve {
+		last := p.charges[len(p.charges)-1].expires.Add(-time.Minute)
+		wait = max(min(last.Add(time.Minute*time.Duration(cost)/time.Duration(reserve)).Sub(now), p.charges[0].expires.Sub(now)), 0)
 	}
 	if wait == 0 {
 		p.charges = append(p.charges, charge{now.Add(time.Minute), cost})

@@ -10,8 +10,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"remit/internal/text"
@@ -25,7 +27,8 @@ type Problem struct {
 	Reason     string // Google's name for it, such as rateLimitExceeded or NOT_FOUND
 	Message    string
 	RetryAfter time.Duration
-	unsent     bool // no connection was made
+	Advice     string // a route's own, to follow the usual
+	unsent     bool   // the request itself was never sent
 }
 
 // ReadProblem reads an answer that is not a success, in either of Google's
@@ -78,6 +81,13 @@ func problemIn(err error) Problem {
 	return p
 }
 
+// Unsent describes the error of an attempt that ended before its request was sent.
+func Unsent(err error) error {
+	p := problemIn(err)
+	p.unsent = true
+	return &p
+}
+
 // quotable makes another's words short, harmless on a terminal and free of tokens.
 func (p Problem) quotable(tokens ...string) Problem {
 	for _, words := range []*string{&p.Reason, &p.Message} {
@@ -110,9 +120,11 @@ func (p Problem) lacksScope() bool {
 		p.Status == http.StatusForbidden && strings.Contains(p.Message, "insufficient authentication scopes")
 }
 
+var perDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)per.?day|daily`) })
+
 func (p Problem) spentForToday() bool {
 	return p.Reason == "dailyLimitExceeded" || p.Reason == "downloadQuotaExceeded" ||
-		p.throttled() && strings.Contains(p.Message, "per day")
+		p.throttled() && perDay().MatchString(p.Reason+" "+p.Message)
 }
 
 func (p Problem) throttled() bool {

@@ -19,7 +19,7 @@ import (
 // These tests give the REST route answers that are too odd for the emulator.
 
 func (s *script) drive() google.Drive {
-	return rest.NewDriveWithClock(google.Endpoint(s.URL), &renewable{Value: "secret-old"}, s.clock)
+	return rest.NewDrive(google.Endpoint(s.URL), &renewable{Value: "secret-old"}, s.clock)
 }
 
 // page answers with a page of items that are named as their ids, and more fields.

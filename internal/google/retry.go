@@ -46,7 +46,13 @@ func NeverRepeat(context.Context) (bool, error) {
 // Do makes attempts until one succeeds or another is not worth making. An attempt
 // fails with a *Problem if Google said what is wrong, with an error of Fail's to
 // end the call, and with any other error if no whole answer came.
-func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context, Token) error) error {
+func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context, Token) error) (err error) {
+	inDoubt := false // whether an attempt may have taken effect
+	defer func() {
+		if err != nil && !inDoubt {
+			err = fault.Mark(err, ErrUnmade)
+		}
+	}()
 	var rejected, unreported string // the token that Google refused; the same until Credential is told
 	for n := 1; ; {
 		token, err := r.prepare(ctx, call, unreported)
@@ -60,10 +66,10 @@ func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context
 		if _, final := errors.AsType[*failure](err); err == nil || final {
 			return err
 		}
-		if ctx.Err() != nil {
+		problem := problemIn(err).quotable(token.Value, rejected)
+		if inDoubt = inDoubt || problem.ambiguous(); ctx.Err() != nil {
 			return ctx.Err()
 		}
-		problem := problemIn(err).quotable(token.Value, rejected)
 		if problem.unauthorized() && rejected == "" && token.Value != "" {
 			rejected, unreported = token.Value, token.Value
 			continue
@@ -80,6 +86,7 @@ func (r Retrier) Do(ctx context.Context, call Call, attempt func(context.Context
 			if done, err := call.Settle(ctx); done || err != nil {
 				return problem.Unsettled(err)
 			}
+			inDoubt = false
 		}
 		n++
 	}

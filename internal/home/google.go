@@ -6,11 +6,12 @@ import (
 	"sync"
 
 	"remit/internal/drive"
-	"remit/internal/fault"
 	"remit/internal/google"
 	"remit/internal/google/auth"
+	"remit/internal/google/hosted"
 	"remit/internal/google/rest"
 	"remit/internal/policy"
+	"remit/internal/sheets"
 	"remit/internal/workspace"
 )
 
@@ -23,8 +24,9 @@ type connections struct {
 // A connection outlives calls, so that they share its tokens and its pacing.
 type connection struct {
 	account *auth.Account
-	drive   google.Drive // nil if the route does not lead there
+	drive   google.Drive
 	shelf   drive.Shelf
+	sheets  *sheets.Service
 }
 
 func (h *Home) connect(settings policy.Google) *connection {
@@ -35,8 +37,12 @@ func (h *Home) connect(settings policy.Google) *connection {
 		return c
 	}
 	c := &connection{account: auth.New(settings, h.Secrets)}
+	endpoint, clock := google.Endpoint(settings.Endpoint), google.SystemClock{}
+	forDrive, forSheets := c.account.For(google.DriveService), c.account.For(google.SheetsService)
 	if settings.Route == "rest" {
-		c.drive = rest.NewDrive(google.Endpoint(settings.Endpoint), c.account.For(google.DriveService))
+		c.drive, c.sheets = rest.NewDrive(endpoint, forDrive, clock), sheets.NewService(rest.NewSheets(endpoint, forSheets, clock))
+	} else {
+		c.drive, c.sheets = hosted.NewDrive(endpoint, forDrive, clock), sheets.NewService(hosted.NewSheets(endpoint, forSheets, clock))
 	}
 	if h.google.made == nil {
 		h.google.made = map[string]*connection{}
@@ -49,25 +55,22 @@ func (h *Home) connect(settings policy.Google) *connection {
 func (h *Home) Account(p *policy.Policy) *auth.Account { return h.connect(p.Google).account }
 
 // Drive returns the route to Drive that p chooses. It sends nothing yet.
-func (h *Home) Drive(p *policy.Policy) (google.Drive, error) {
-	if route := h.connect(p.Google).drive; route != nil {
-		return route, nil
-	}
-	return nil, fault.New(fault.WorkspaceUnavailable, "This build cannot reach Drive by the route %q. "+
-		"Choose the route rest: give `--route rest` when declaring a workspace, or set `google.route` and run `remit trust`.", p.Google.Route)
+func (h *Home) Drive(p *policy.Policy) google.Drive { return h.connect(p.Google).drive }
+
+// Sheets returns the route to Sheets that p chooses. It sends nothing yet.
+func (h *Home) Sheets(p *policy.Policy) *sheets.Service { return h.connect(p.Google).sheets }
+
+func (h *Home) sheetsOpener(p *policy.Policy) workspace.SheetsOpener {
+	return func(ctx context.Context) workspace.SheetsBackend { return sheets.Open(ctx, h.Sheets(p)) }
 }
 
 func (h *Home) driveOpener(p *policy.Policy) workspace.DriveOpener {
 	return func(ctx context.Context, declared policy.Workspace, resume string) (workspace.DriveBackend, error) {
-		route, err := h.Drive(p)
-		if err != nil {
-			return nil, err
-		}
 		grants, err := h.Log.Store.Grants()
 		if err != nil {
 			return nil, err
 		}
-		folder := drive.Folder{Route: route, ID: declared.Drive, Shelf: &h.connect(p.Google).shelf}
+		folder := drive.Folder{Route: h.Drive(p), ID: declared.Drive, Shelf: &h.connect(p.Google).shelf}
 		for _, grant := range grants {
 			if grant.Workspace == declared.ID && grant.Root == declared.Drive {
 				folder.Grants = append(folder.Grants, grant.Item)

@@ -82,7 +82,7 @@ func (h *Home) Workspaces() (workspace.Set, error) {
 	}
 	set := workspace.Set{
 		Policy: loaded.Policy, Served: loaded.Policy.Workspaces, Home: h.Dir, OpenBackend: local.Opener(string(h.Keep)),
-		OpenDrive: h.driveOpener(loaded.Policy),
+		OpenDrive: h.driveOpener(loaded.Policy), OpenSheets: h.sheetsOpener(loaded.Policy),
 		Pin: func(id, resolved string) (string, error) {
 			if pinned, ok := loaded.Roots[id]; ok {
 				return pinned, nil

@@ -53,13 +53,14 @@ func (d *drafter) add(step Step) error {
 	return nil
 }
 
-// forUndo is the Undoes of a folder that an undo must make again. It reverses
-// no step, but is as free of the rules on names and operations as those that do.
-const forUndo = -1
+// InPart is the Undoes of a step of an undo that reverses no whole step: a folder
+// that it must make again, or some of a write's cells. It is as free of the rules
+// on names and operations as those that do.
+const InPart = -1
 
 func impliedBy(step Step) int {
 	if step.Undoes != 0 {
-		return forUndo
+		return InPart
 	}
 	return 0
 }

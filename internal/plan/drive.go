@@ -85,8 +85,7 @@ func (c *checker) bind(step *Step, item *node) error {
 		return nil
 	}
 	if step.Drive.Parent = info.Drive.Parent; step.Drive.Parent == "" {
-		step.Final = "Remit cannot see the folder that the item leaves, so it could not put it back"
-		step.hold(notUndoable)
+		step.NoReturn("Remit cannot see the folder that the item leaves, so it could not put it back")
 	}
 	return nil
 }

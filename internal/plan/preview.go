@@ -57,6 +57,8 @@ func (p Preview) Render(w io.Writer) {
 
 func (s Step) group() string {
 	switch {
+	case s.Sheet != nil:
+		return strings.TrimSpace("In the spreadsheet " + text.Escape(s.Path))
 	case s.Removes():
 		return "Into Remit's trash"
 	case s.Op == CreateFolder:
@@ -116,6 +118,9 @@ func (p Preview) step(w io.Writer, step Step, width int) {
 	}
 	if step.Final != "" {
 		fmt.Fprintf(w, "%s%s\n", indent, p.paint(red, "! Cannot be undone: "+text.Escape(step.Final)+"."))
+	}
+	if step.Sheet != nil {
+		p.cells(w, step.Sheet, indent)
 	}
 	diff := step.Diff
 	if step.Op == Write && step.Creates() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"remit/internal/grid"
 	"remit/internal/text"
 	"remit/internal/tree"
 )
@@ -52,7 +53,8 @@ type Step struct {
 	Keep string `json:"keep,omitempty"`
 	From string `json:"from,omitempty"`
 
-	Drive DriveIDs `json:"drive,omitzero"`
+	Drive DriveIDs     `json:"drive,omitzero"`
+	Sheet *grid.Change `json:"sheet,omitempty"`
 
 	Contents Contents `json:"contents,omitzero"`
 	Hold     string   `json:"hold,omitempty"`    // why only a person can approve it
@@ -158,6 +160,9 @@ func (s Step) Removes() bool { return s.Op == Trash || s.Op == RemoveFolder }
 
 // Summary says what the step does in one line, with names escaped and no content.
 func (s Step) Summary() string {
+	if s.Sheet != nil {
+		return s.sheetSummary()
+	}
 	verb := string(s.Op)
 	switch {
 	case s.Op == CreateFolder:

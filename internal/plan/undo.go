@@ -17,7 +17,7 @@ type Done struct {
 
 // Stamps reports whether the step's result must be stamped as soon as it has
 // run, because nothing in the step says what that result holds.
-func (s Step) Stamps() bool { return s.Op == Copy || s.Op == Restore }
+func (s Step) Stamps() bool { return s.Op == Copy || s.Op == Restore || s.Sheet != nil }
 
 // Reverse returns the step that takes d back. It expects to find what d left,
 // except that a moved item goes back whatever has been done to it since.

@@ -47,6 +47,9 @@ func (s *Schema) decode(name string, raw json.RawMessage, into reflect.Value) er
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
 	}
+	if s.open {
+		return s.decodeOpen(name, raw, into)
+	}
 	var text string
 	if isText := bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil; s.Type == "string" {
 		if !isText {
@@ -70,6 +73,20 @@ func (s *Schema) decode(name string, raw json.RawMessage, into reflect.Value) er
 	}
 	if absent(raw) || json.Unmarshal(raw, into.Addr().Interface()) != nil {
 		return s.mistyped(name)
+	}
+	return nil
+}
+
+func (s *Schema) decodeOpen(name string, raw json.RawMessage, into reflect.Value) error {
+	var text string
+	if s.Type == "object" && json.Unmarshal(raw, &text) == nil {
+		raw = json.RawMessage(text)
+	}
+	if s.Type == "object" && !bytes.HasPrefix(bytes.TrimSpace(raw), []byte("{")) {
+		return s.mistyped(name)
+	}
+	if err := json.Unmarshal(raw, into.Addr().Interface()); err != nil {
+		return invalid("%s cannot be read: %v. Check the tool's schema.", name, err)
 	}
 	return nil
 }
@@ -125,7 +142,7 @@ func (s *Schema) decodeObject(name string, raw json.RawMessage, into reflect.Val
 		return s.decodeTexts(name, given, into)
 	}
 	for key, f := range s.fields {
-		if given[key] == nil && f.Default != nil {
+		if given[key] == nil && f.Default != nil && !f.pointer {
 			given[key] = f.Default
 		}
 	}

@@ -5,7 +5,10 @@
 // default, enum (comma-separated), min and max. A number above max is lowered to
 // it; a list longer than max is refused. A field tagged alias is accepted but
 // not published. Embedded structs add their fields. A map[string]string is an
-// object with any keys, whose numbers and booleans are taken as text.
+// object with any keys, whose numbers and booleans are taken as text. A
+// json.RawMessage is any object, and any other json.Unmarshaler is published as a
+// string and takes what it likes. A pointer's default is only published, so that
+// its absence can be told.
 package schema
 
 import (
@@ -34,11 +37,13 @@ type Schema struct {
 
 	fields map[string]field
 	min    *int
+	open   bool // the Go type decodes itself
 }
 
 type field struct {
 	*Schema
-	index []int
+	index   []int
+	pointer bool
 }
 
 // For describes the struct type T.
@@ -47,6 +52,12 @@ func For[T any]() *Schema { return describe(reflect.TypeFor[T]()) }
 func describe(t reflect.Type) *Schema {
 	if t == reflect.TypeFor[map[string]string]() {
 		return &Schema{Type: "object", Values: &Schema{Type: "string"}}
+	}
+	if t == reflect.TypeFor[json.RawMessage]() {
+		return &Schema{Type: "object", open: true}
+	}
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+		return &Schema{Type: "string", open: true}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -74,7 +85,7 @@ func describeStruct(t reflect.Type) *Schema {
 			continue
 		}
 		property := describeField(f)
-		s.fields[name] = field{property, f.Index}
+		s.fields[name] = field{property, f.Index, f.Type.Kind() == reflect.Pointer}
 		if f.Tag.Get("alias") != "" {
 			continue
 		}

@@ -16,8 +16,10 @@ import (
 	"remit/internal/audit"
 	"remit/internal/change"
 	"remit/internal/fault"
+	"remit/internal/google"
 	"remit/internal/home"
 	"remit/internal/policy"
+	"remit/internal/sheets"
 	"remit/internal/tools"
 	"remit/internal/workspace"
 )
@@ -169,7 +171,9 @@ func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entr
 	end.entry = entry
 	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command,
 		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer, Documents: g.home.Documents.Under(set.Policy.Limits), Progress: request.Progress,
-		Templates: g.home.Templates}
+		Templates: g.home.Templates,
+		Sheets:    func() *sheets.Service { return g.home.Sheets(set.Policy) },
+		Drive:     func() google.Invoker { return g.home.Drive(set.Policy) }}
 	defer call.Close()
 	defer func() {
 		if panicked := recover(); panicked != nil {

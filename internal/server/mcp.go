@@ -29,6 +29,7 @@ type Server struct {
 	gate       *Gate
 	mcp        *mcp.Server
 	maxRequest atomic.Int64
+	inquiries  inquiries
 
 	listing   sync.Mutex
 	listed    map[string]bool // nil until the first refresh
@@ -83,6 +84,13 @@ func (s *Server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
+	if tool, known := tools.Find(s.gate.Tools, request.Params.Name); known && tool.Effect == tools.Reads && canElicit(request) {
+		return s.inquire(ctx, request)
+	}
+	return s.answer(ctx, request)
+}
+
+func (s *Server) answer(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
 	result, err := s.gate.Call(ctx, Request{request.Params.Name, request.Params.Arguments, progressOf(ctx, request)})
 	if errors.Is(err, ErrUnknownTool) {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fault.From(err).Error()}

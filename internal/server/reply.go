@@ -21,10 +21,12 @@ const firstStateless = "2026-07-28"
 // than all the rest of a small read.
 type reply struct {
 	mcp.ResultBase
-	Content           []block         `json:"content"`
-	StructuredContent json.RawMessage `json:"structuredContent,omitempty"`
-	IsError           bool            `json:"isError,omitempty"`
-	ResultType        string          `json:"resultType,omitempty"`
+	Content           []block             `json:"content"`
+	StructuredContent json.RawMessage     `json:"structuredContent,omitempty"`
+	IsError           bool                `json:"isError,omitempty"`
+	ResultType        string              `json:"resultType,omitempty"`
+	InputRequests     mcp.InputRequestMap `json:"inputRequests,omitempty"`
+	RequestState      string              `json:"requestState,omitempty"`
 }
 
 type block struct {

@@ -11,6 +11,8 @@ const (
 	Done      State = "done"
 	Reverting State = "reverting"
 	Reversed  State = "reversed"
+	// Untold is a Started step whose outcome not even the workspace can tell.
+	Untold State = "untold"
 )
 
 // A Mark is one step's entry in the journal.

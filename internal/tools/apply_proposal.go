@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"remit/internal/change"
+	"remit/internal/fault"
 	"remit/internal/plan"
 	"remit/internal/store"
 )
@@ -41,6 +42,9 @@ func applyProposal() Tool {
 		Effect:      Applies,
 	}, func(ctx context.Context, call *Call, args applyArgs) (applyResult, error) {
 		outcome, err := dryOrReal(ctx, call.Changes, args)
+		if outcome.Cause == fault.GoogleApprovalRequired {
+			err = outcome.Err()
+		}
 		if err != nil {
 			return applyResult{}, err
 		}

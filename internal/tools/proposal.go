@@ -2,11 +2,14 @@ package tools
 
 import (
 	"fmt"
+	"math"
 
 	"remit/internal/change"
 	"remit/internal/plan"
 	"remit/internal/policy"
 	"remit/internal/store"
+	"remit/internal/text"
+	"remit/internal/workspace"
 )
 
 // A proposal is shown a page at a time, small enough for any client.
@@ -62,27 +65,57 @@ type validation struct {
 
 // Describe returns a proposal with some of its steps and rejections.
 func Describe(p store.Proposal, steps []plan.Step, rejected []plan.Rejection) Proposal {
+	return describe(p, steps, previewOf(steps, 0, math.MaxInt), rejected)
+}
+
+func describe(p store.Proposal, steps []plan.Step, preview []string, rejected []plan.Rejection) Proposal {
 	return Proposal{
 		Summary: Summarise(p),
 		Ops: each(steps, func(step plan.Step) stepView {
 			return stepView{step.Number, step.Op, step.Path, step.To, step.Drive.Item}
 		}),
-		Preview:    each(steps, previewOf),
+		Preview:    preview,
 		Validation: validation{change.Runnable(p), p.StepCount, p.RejectedCount, rejected},
 		Notes:      p.Notes,
 	}
 }
 
-func previewOf(step plan.Step) string {
-	if step.Final != "" {
-		return fmt.Sprintf("%d. %s (cannot be undone: %s)", step.Number, step.Summary(), step.Final)
+// previewOf has a line for each step and, of a step on a spreadsheet, for n of its details from an offset.
+func previewOf(steps []plan.Step, offset, n int) []string {
+	lines := []string{}
+	for _, step := range steps {
+		line := fmt.Sprintf("%d. %s", step.Number, step.Summary())
+		if step.Final != "" {
+			line += " (cannot be undone: " + step.Final + ")"
+		}
+		lines = append(lines, line)
+		for i := offset; i < details(step) && i-offset < n; i++ {
+			if deeds := step.Sheet.Deeds; i < len(deeds) {
+				lines = append(lines, text.Escape(fmt.Sprintf("%.1000s", deeds[i])))
+			} else {
+				row := step.Sheet.Row(step.Sheet.Edits[i-len(deeds)])
+				lines = append(lines, fmt.Sprintf("%s: %.300s → %.300s", row.Cell, row.Before, row.After))
+			}
+		}
 	}
-	return fmt.Sprintf("%d. %s", step.Number, step.Summary())
+	return lines
+}
+
+func details(step plan.Step) int {
+	if step.Sheet == nil {
+		return 0
+	}
+	return len(step.Sheet.Deeds) + len(step.Sheet.Edits)
 }
 
 // proposal returns the page of p that starts at offset, leaving spare bytes free.
 func (c *Call) proposal(p store.Proposal, offset, spare int) (Proposal, error) {
-	steps, err := c.Changes.StepsOf(p.ID, offset, proposalPageSteps)
+	// A plan on a spreadsheet has one step, and it is that step's cells that are paged.
+	onSheet, first, total := p.Identity == workspace.SheetsIdentity, offset, p.StepCount
+	if onSheet {
+		first = 0
+	}
+	steps, err := c.Changes.StepsOf(p.ID, first, proposalPageSteps)
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -90,10 +123,15 @@ func (c *Call) proposal(p store.Proposal, offset, spare int) (Proposal, error) {
 	if err != nil {
 		return Proposal{}, err
 	}
+	if onSheet && len(steps) > 0 {
+		total = max(details(steps[0]), 1)
+	}
+	total = max(total, p.RejectedCount)
 	next, err := c.next(p)
-	return fit(min(proposalPageBytes, c.limits().PageBytes)-spare, max(len(steps), len(rejected)), func(n int) Proposal {
-		page := Describe(p, steps[:min(n, len(steps))], rejected[:min(n, len(rejected))])
-		page.Next, page.NextOffset = next, pageOf(offset, n, max(p.StepCount, p.RejectedCount)).NextOffset
+	return fit(min(proposalPageBytes, c.limits().PageBytes)-spare, min(max(total-offset, 0), proposalPageSteps), func(n int) Proposal {
+		shown := leading(steps, n)
+		page := describe(p, shown, previewOf(shown, offset, n), leading(rejected, n))
+		page.Next, page.NextOffset = next, pageOf(offset, n, total).NextOffset
 		return page
 	}), err
 }

@@ -16,10 +16,12 @@ import (
 	"remit/internal/document"
 	"remit/internal/duplicates"
 	"remit/internal/extract"
+	"remit/internal/google"
 	"remit/internal/organize"
 	"remit/internal/policy"
 	"remit/internal/scaffold"
 	"remit/internal/schema"
+	"remit/internal/sheets"
 	"remit/internal/workspace"
 )
 
@@ -31,6 +33,8 @@ var All = sync.OnceValue(func() []Tool {
 		proposeOperations(), proposeOrganization(), proposeUndo(), getProposal(), applyProposal(),
 		gitStatus(), gitDiff(), gitLog(), gitShow(), gitBranches(), taskList(), taskRun(),
 		driveSearch(), driveListFolder(), driveReadFile(),
+		sheetsGetSpreadsheet(), sheetsGetValues(), sheetsBatchGetValues(), sheetsUpdateValues(), sheetsAppendValues(),
+		sheetsBatchUpdateValues(), sheetsClearValues(), sheetsBatchUpdate(), gwsCall(),
 		fsInspect(), fsContactSheet(), fsArchiveList(), fsArchiveEntry(), fsPDFInfo(), fsPDFPage(), fsPDFText(), fsOfficeText(),
 		searchText(), gitGraph(), snapshotTool(), scaffoldTool(), classifyDocuments(),
 	}
@@ -98,6 +102,9 @@ type Call struct {
 	Organizer  *organize.Organizer
 	Templates  scaffold.Library
 	Documents  extract.Reader
+	// Sheets can read and draft, and Drive read one file. Neither applies any rule.
+	Sheets func() *sheets.Service
+	Drive  func() google.Invoker
 	// Progress tells a client that asked how many things are done.
 	Progress func(done int, what string)
 	// Command returns a remit command line that a person can paste.

@@ -51,5 +51,11 @@ var ErrChanged = errors.New("it changed while the plan was running")
 // that fails so may have taken effect, and nothing else is worth trying.
 var ErrLater = errors.New("the service cannot be used just now")
 
+// ErrRefused is how Do says that its service turned a step down, so that it did not take effect.
+var ErrRefused = errors.New("the service refused it")
+
+// ErrUntold is how Ran says that what is there could be so either way.
+var ErrUntold = errors.New("only a person can tell whether it ran")
+
 // An Opener opens the backend of a local root, whose path leads through no link.
 type Opener func(root string) (Backend, error)

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"remit/internal/fault"
+	"remit/internal/plan"
 	"remit/internal/policy"
 	"remit/internal/tree"
 )
@@ -26,6 +26,8 @@ type DriveBackend interface {
 	Search(query DriveQuery, token string) (found []Listed, next string, err error)
 	// ReadAhead says which folders will be listed, so that one request can cover many.
 	ReadAhead(wanted func(folder string) bool)
+	// Cost is Planner.Cost.
+	Cost(steps []plan.Step) string
 	// Suspend keeps the listings so far in memory for a while, and returns the
 	// name by which Set.Resume takes them up.
 	Suspend() string
@@ -42,7 +44,7 @@ type DriveQuery struct {
 }
 
 func (s Set) openDrive(declared policy.Workspace) (*Workspace, error) {
-	backend, err := s.OpenDrive(cmp.Or(s.Context, context.Background()), declared, s.Resume)
+	backend, err := s.OpenDrive(s.context(), declared, s.Resume)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, unavailable(declared.ID, "has no Drive folder that Remit can see. Check its id. Under the scope drive.file, "+
 			"a person must first pick the folder with `remit grant`, or make one with `remit workspace init`.")

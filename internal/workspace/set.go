@@ -29,6 +29,7 @@ type Set struct {
 	Pin         func(id, resolved string) (string, error)
 	OpenBackend Opener
 	OpenDrive   DriveOpener
+	OpenSheets  SheetsOpener
 	// Context ends what a workspace asks of Google. If it is nil, nothing does.
 	Context context.Context
 	// Resume is what Workspace.Suspend gave an earlier page of the same listing.
@@ -120,7 +121,7 @@ func (s Set) Open(id string, write bool) (*Workspace, error) {
 		return s.openDrive(declared)
 	}
 	if declared.Kind != policy.Local {
-		return nil, unavailable(declared.ID, "is a Sheets workspace, which this build cannot serve. Use another.")
+		return nil, fault.New(fault.InvalidArgument, "Workspace %q holds spreadsheets, not files. Use the sheets tools.", declared.ID)
 	}
 	root, err := s.root(declared)
 	if err != nil {
@@ -136,6 +137,8 @@ func (s Set) Open(id string, write bool) (*Workspace, error) {
 	}
 	return newWorkspace(declared, s.Policy.Limits, rules, backend), nil
 }
+
+func (s Set) context() context.Context { return cmp.Or(s.Context, context.Background()) }
 
 func unavailable(id, why string) error {
 	return fault.New(fault.WorkspaceUnavailable, "Workspace %q %s", id, why)
@@ -157,10 +160,10 @@ const checkLimit = 8 * time.Second
 
 // Check returns why a workspace cannot be opened now, whatever the tool.
 func (s Set) Check(id string) error {
-	ctx, cancel := context.WithTimeout(cmp.Or(s.Context, context.Background()), checkLimit)
+	ctx, cancel := context.WithTimeout(s.context(), checkLimit)
 	defer cancel()
 	s.Tool, s.Context = "", ctx
-	w, err := s.Open(id, false)
+	w, err := s.OpenTarget(id, false)
 	if err == nil {
 		w.Close()
 	}

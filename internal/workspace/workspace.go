@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"remit/internal/fault"
-	"remit/internal/plan"
 	"remit/internal/policy"
 	"remit/internal/tree"
 )
@@ -16,17 +15,17 @@ import (
 // and is not safe for concurrent use.
 type Workspace struct {
 	ID     string
-	Writes policy.Writes
 	Limits policy.Limits
 
-	rules   *rules
-	backend Backend
-	cursor  *tree.Cursor
-	touched []string
+	declared policy.Workspace
+	rules    *rules
+	backend  Backend
+	cursor   *tree.Cursor
+	touched  []string
 }
 
 func newWorkspace(declared policy.Workspace, limits policy.Limits, rules *rules, backend Backend) *Workspace {
-	return &Workspace{declared.ID, declared.Writes, limits, rules, backend, tree.NewCursor(backend.Root()), nil}
+	return &Workspace{declared.ID, limits, declared, rules, backend, tree.NewCursor(backend.Root()), nil}
 }
 
 // Close releases the workspace's folders.
@@ -34,42 +33,6 @@ func (w *Workspace) Close() {
 	w.cursor.Release()
 	_ = w.backend.Close() // what was written has been synced
 }
-
-// Identity tells this tree from any other that the same id may come to name.
-func (w *Workspace) Identity() string {
-	if w.OnDrive() {
-		return "drive:" + w.rules.root
-	}
-	return "local:" + w.rules.root
-}
-
-// LockName is shared by all workspaces that overlap this one. On Drive, which do
-// can change from one moment to the next, so they all share one.
-func (w *Workspace) LockName() string {
-	if w.OnDrive() {
-		return "drive"
-	}
-	return "local:" + tree.Spelling(w.rules.outermost)
-}
-
-// Planning returns the workspace as it is at this moment, for package plan.
-func (w *Workspace) Planning() plan.Tree {
-	w.cursor.Release()
-	return planning{w.rules, w}
-}
-
-// Writer returns the backend's write methods, which apply no rules.
-func (w *Workspace) Writer() Writer { return w.backend }
-
-type planning struct {
-	*rules
-	w *Workspace
-}
-
-func (p planning) Live() tree.Source           { return p.w.cursor }
-func (p planning) Kept() tree.Source           { return p.w.backend.Kept() }
-func (p planning) Room() int64                 { return p.w.backend.Room() }
-func (p planning) CheckName(name string) error { return p.w.backend.CheckName(name) }
 
 // Stat finds the existing item that path leads to, through any links.
 func (w *Workspace) Stat(path string) (tree.Place, error) {

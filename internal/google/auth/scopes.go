@@ -12,9 +12,12 @@ const (
 	scopePrefix  = "https://www.googleapis.com/auth/"
 	driveFile    = scopePrefix + "drive.file"
 	spreadsheets = scopePrefix + "spreadsheets"
-	// sheetsScopes is all that the Sheets API takes.
-	sheetsScopes scopes = spreadsheets + " " + spreadsheets + ".readonly " + driveFile + " " + scopePrefix + "drive " + scopePrefix + "drive.readonly"
 )
+
+// accepted returns those of some scopes that a service takes.
+func (s scopes) accepted(by google.Service) scopes {
+	return s.among(scopesOf(google.Registry[by].Scopes...))
+}
 
 // scopes is a set of scopes as OAuth writes it, with spaces between.
 type scopes string
@@ -58,11 +61,11 @@ func (a *Account) declared() scopes { return scopesOf(a.settings.Scopes...) }
 // as the rest of a sentence about it, or "" if it can.
 func (a *Account) misfit(service google.Service, granted scopes) string {
 	switch undeclared := a.undeclared(granted); {
-	case service == google.SheetsService && granted.among(sheetsScopes) == "":
+	case service == google.SheetsService && granted.accepted(service) == "":
 		return "has no scope for Sheets"
 	case service == google.DriveService && undeclared != "":
 		return fmt.Sprintf("has a Drive scope that the policy does not declare (%s)", undeclared)
-	case service == google.DriveService && granted.ofDrive() == "":
+	case service == google.DriveService && granted.accepted(service) == "":
 		return "has no scope for Drive"
 	}
 	return ""

@@ -35,7 +35,7 @@ func (a *Account) Status(ctx context.Context, service google.Service) Status {
 		status.Warning = "Google did not say what its scopes are, so it may have expired."
 	case service == google.DriveService && lacking != "":
 		status.Warning = fmt.Sprintf("It lacks %s, which google.scopes declares. `remit auth` asks for that.", lacking)
-	case service == google.SheetsService && got.scopes.among(sheetsScopes) == scopesOf(driveFile):
+	case service == google.SheetsService && got.scopes.accepted(service) == scopesOf(driveFile):
 		status.Warning = "It reaches only spreadsheets that were picked or that Remit made. " +
 			"With a Sheets workspace declared, `remit auth` asks for the rest."
 	}

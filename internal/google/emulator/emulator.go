@@ -20,12 +20,13 @@ type Server struct {
 	URL  string
 	http *http.Server
 
-	mu     sync.Mutex
-	quirks Quirks
-	inject func(Request) Fault
-	log    []Request
-	atOnce int
-	most   int
+	mu      sync.Mutex
+	quirks  Quirks
+	inject  func(Request) Fault
+	log     []Request
+	atOnce  int
+	most    int
+	prompts prompts
 	drive
 	accounts
 }
@@ -39,12 +40,21 @@ type Quirks struct {
 	MaxParents   int  // more in one query are too complex
 	LenientMoves bool // addParents alone, or with a stale removeParents, moves the item
 	IgnoreRanges bool // a download is always whole
+	StrictGrid   bool // a range of grid data may not even end outside the grid
+
+	// Of the hosted servers.
+	Streams       bool // replies are server-sent events
+	BareResults   bool // results are only text, with no wrapper, and an append does not say where it went
+	RepeatItems   bool // a page starts with the last item of the one before
+	AppendInserts bool // an append inserts its rows, and does not write over those below
+	Unflagged     bool // the OAuth client is not an agent's
+	MissingTool   string
 }
 
 // A Request is one that the emulator was sent.
 type Request struct {
 	// Method is as Google's discovery documents name it, such as drive.files.list,
-	// and otherwise the path.
+	// or a hosted tool's name. Anything else starts with "/".
 	Method string
 	Params url.Values // of the path and the query
 	Body   []byte
@@ -61,6 +71,7 @@ type Fault struct {
 	Drop   bool // the connection is closed with no answer
 	After  bool // the request takes effect first
 	Delay  time.Duration
+	Until  <-chan struct{} // the request waits for this to be closed
 }
 
 // Start starts an emulator with an empty My Drive.
@@ -134,7 +145,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := &call{Request: Request{Method: r.URL.Path, Params: r.URL.Query(), Body: body}, http: r}
 	s.route(c)
 	fault := s.arrive(c)
-	time.Sleep(fault.Delay)
+	if time.Sleep(fault.Delay); fault.Until != nil {
+		<-fault.Until
+	}
 	a := s.leave(c, fault)
 	if fault.Drop {
 		panic(http.ErrAbortHandler)
@@ -152,6 +165,12 @@ func (s *Server) route(c *call) {
 		c.serve = s.describeToken
 	case strings.HasPrefix(path, "/drive/v3/"), strings.HasPrefix(path, "/upload/drive/v3/"):
 		s.routeREST(c, s.driveAPI())
+	case strings.HasPrefix(path, "/v4/"):
+		s.routeREST(c, s.sheetsAPI())
+	case path == "/drivemcp/mcp/v1":
+		s.routeHosted(c, s.driveTools())
+	case path == "/sheetsmcp/mcp/v1":
+		s.routeHosted(c, s.sheetsTools())
 	default:
 		c.serve = func(*call) answer { return noSuchPage() }
 	}

@@ -42,6 +42,7 @@ type Item struct {
 
 	sharedDrive bool // it is the top of one
 	version     int
+	book        *workbook // of a spreadsheet
 }
 
 type drive struct {

@@ -10,16 +10,12 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
-	"time"
 
 	"remit/internal/fault"
 	"remit/internal/google"
+	"remit/internal/google/lookup"
 )
-
-// listingLag is the pause between looks for an item that a listing may not show yet.
-const listingLag = time.Second
 
 // Create implements google.Drive.
 func (d *Drive) Create(ctx context.Context, parent google.File, name, mimeType string, content []byte) (google.File, error) {
@@ -83,18 +79,14 @@ func (d *Drive) add(ctx context.Context, parent google.File, name, mimeType stri
 		m.Parents = []string{parent.ID}
 	}
 	if isNative(mimeType) {
-		find, err := d.newcomer(ctx, parent, name, mimeType)
-		if err != nil {
-			return google.File{}, err
-		}
-		return d.write(ctx, build(m), find)
+		return d.Add(ctx, parent, name, mimeType, d.sender(build(m)))
 	}
 
 	var err error
 	if m.ID, err = d.newID(ctx); err != nil {
 		return google.File{}, err
 	}
-	made, err := d.write(ctx, build(m), func(ctx context.Context) (google.File, bool, error) {
+	made, err := lookup.Once(ctx, d.sender(build(m)), func(ctx context.Context) (google.File, bool, error) {
 		file, err := d.made(ctx, m)
 		if errors.Is(err, google.ErrNotFound) {
 			return google.File{}, false, nil // and if it is only late, the id stops a twin
@@ -116,34 +108,6 @@ func (d *Drive) made(ctx context.Context, m metadata) (google.File, error) {
 			"The item %s has another name or place than it was given. Look at it before trying again.", m.ID)
 	}
 	return file, err
-}
-
-// newcomer notes the items that have a name now, and returns a finder of one more.
-func (d *Drive) newcomer(ctx context.Context, parent google.File, name, mimeType string) (finder, error) {
-	namesakes := func(ctx context.Context) ([]google.File, error) {
-		if parent.ID == "" { // drive.file may not see My Drive itself
-			return d.named(ctx, listing{pageSize: maxPageSize}, name)
-		}
-		return d.Named(ctx, parent, name)
-	}
-	before, err := namesakes(ctx)
-	isNew := func(file google.File) bool {
-		return file.MimeType == mimeType && !slices.ContainsFunc(before, func(old google.File) bool { return old.ID == file.ID })
-	}
-	return func(ctx context.Context) (google.File, bool, error) {
-		for looks := 1; ; looks++ {
-			now, err := namesakes(ctx)
-			if at := slices.IndexFunc(now, isNew); at >= 0 {
-				return now[at], true, nil
-			}
-			if err != nil || looks == 3 {
-				return google.File{}, false, err
-			}
-			if err := d.clock.Sleep(ctx, listingLag); err != nil {
-				return google.File{}, false, err
-			}
-		}
-	}, err
 }
 
 // newID returns an id that Google has reserved and nothing has used.

@@ -8,12 +8,12 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
 	"remit/internal/fault"
 	"remit/internal/google"
+	"remit/internal/google/lookup"
 )
 
 const (
@@ -32,13 +32,11 @@ const (
 
 // Drive implements google.Drive. Each paces itself, so a credential should have one.
 type Drive struct {
-	endpoint google.Endpoint
-	client   *google.Client
-	clock    google.Clock
-	pacer    *google.Pacer
+	invoker
+	lookup.Finder
+	pacer *google.Pacer
 
-	keys  sync.Map     // the resource keys that Google has given, by id
-	width atomic.Int64 // how many folders Google takes in one query
+	keys sync.Map // the resource keys that Google has given, by id
 
 	idsLock *semaphore.Weighted // a mutex that a context can give up on
 	ids     []string            // generated, and not yet used
@@ -47,25 +45,13 @@ type Drive struct {
 var _ google.Drive = (*Drive)(nil)
 
 // NewDrive returns the REST route to Drive. It makes no request.
-func NewDrive(endpoint google.Endpoint, credential google.Credential) *Drive {
-	return NewDriveWithClock(endpoint, credential, google.SystemClock{})
-}
-
-// NewDriveWithClock is NewDrive with another clock to wait by.
-func NewDriveWithClock(endpoint google.Endpoint, credential google.Credential, clock google.Clock) *Drive {
-	d := &Drive{
-		endpoint: endpoint,
-		client:   google.NewClient(credential, clock),
-		clock:    clock,
-		pacer:    google.NewPacer(clock, driveQuota),
-		idsLock:  semaphore.NewWeighted(1),
-	}
-	d.width.Store(google.MaxParents)
+func NewDrive(endpoint google.Endpoint, credential google.Credential, clock google.Clock) *Drive {
+	d := &Drive{pacer: google.NewPacer(clock, driveQuota), idsLock: semaphore.NewWeighted(1)}
+	d.invoker = invoker{service: google.Registry[google.DriveService], endpoint: endpoint, client: google.NewClient(credential, clock),
+		reads: google.Call{Pacer: d.pacer, Cost: downloadCost, Limit: exportLimit}}
+	d.NameTerm, d.InFolder, d.Page, d.Clock = "name", "%s in parents", d.page, clock
 	return d
 }
-
-// Traits implements google.Drive.
-func (d *Drive) Traits() google.Traits { return google.Traits{Ranges: true, Checksums: true} }
 
 // Get implements google.Drive.
 func (d *Drive) Get(ctx context.Context, id string) (google.File, error) {

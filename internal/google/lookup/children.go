@@ -1,6 +1,7 @@
-package rest
+package lookup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -11,8 +12,8 @@ import (
 )
 
 // Children implements google.Drive.
-func (d *Drive) Children(ctx context.Context, folders []google.File) ([]google.File, error) {
-	return inGroups(ctx, folders, int(d.width.Load()), d.children)
+func (f *Finder) Children(ctx context.Context, folders []google.File) ([]google.File, error) {
+	return inGroups(ctx, folders, f.widest(), f.children)
 }
 
 // inGroups lists folders so many at a time.
@@ -28,22 +29,24 @@ func inGroups(ctx context.Context, folders []google.File, size int, list func(co
 	return all.files, nil
 }
 
+func (f *Finder) widest() int { return int(cmp.Or(f.width.Load(), google.MaxParents)) }
+
 func half(folders []google.File) int { return (len(folders) + 1) / 2 }
 
 // children lists folders in one query if Google lets it.
-func (d *Drive) children(ctx context.Context, folders []google.File) ([]google.File, error) {
-	files, err := d.list(ctx, inAnyOf(folders))
+func (f *Finder) children(ctx context.Context, folders []google.File) ([]google.File, error) {
+	files, err := f.list(ctx, f.inAnyOf(folders))
 	switch {
 	case len(folders) == 1:
 		return files, err
 	case tooComplex(err):
-		files, err = inGroups(ctx, folders, half(folders), d.children)
+		files, err = inGroups(ctx, folders, half(folders), f.children)
 		if err == nil { // so it was the size that Google minded
-			d.width.Store(min(d.width.Load(), int64(half(folders))))
+			f.width.Store(int64(min(f.widest(), half(folders))))
 		}
 		return files, err
 	case err == nil && len(files) == 0:
-		return d.recheck(ctx, folders)
+		return f.recheck(ctx, folders)
 	default:
 		return files, err
 	}
@@ -53,15 +56,15 @@ func (d *Drive) children(ctx context.Context, folders []google.File) ([]google.F
 // wrongly when asked about several. It asks again for them and for a witness: one
 // of the folders itself, by its own parent and name. A true answer is now never
 // empty, so folders that hold nothing cost one more request, not one each.
-func (d *Drive) recheck(ctx context.Context, folders []google.File) ([]google.File, error) {
-	at := slices.IndexFunc(folders, func(f google.File) bool { return f.Parent != "" && f.Name != "" && !f.Trashed })
+func (f *Finder) recheck(ctx context.Context, folders []google.File) ([]google.File, error) {
+	at := slices.IndexFunc(folders, func(one google.File) bool { return one.Parent != "" && one.Name != "" && !one.Trashed })
 	if at < 0 || len(folders) == 1 {
-		return inGroups(ctx, folders, 1, d.children)
+		return inGroups(ctx, folders, 1, f.children)
 	}
-	witness := "(" + inFolder(folders[at].Parent) + " and name = " + quote(folders[at].Name) + ")"
-	files, err := d.list(ctx, inAnyOf(folders, witness))
+	witness := "(" + f.inFolder(folders[at].Parent) + " and " + f.isNamed(folders[at].Name) + ")"
+	files, err := f.list(ctx, f.inAnyOf(folders, witness))
 	if err == nil && len(files) == 0 || tooComplex(err) || errors.Is(err, google.ErrNotFound) {
-		return inGroups(ctx, folders, half(folders), d.recheck)
+		return inGroups(ctx, folders, half(folders), f.recheck)
 	}
 	return slices.DeleteFunc(files, func(file google.File) bool {
 		return !slices.ContainsFunc(folders, func(folder google.File) bool { return folder.ID == file.Parent })
@@ -69,13 +72,13 @@ func (d *Drive) recheck(ctx context.Context, folders []google.File) ([]google.Fi
 }
 
 // inAnyOf lists what is in any of some folders, or meets any further condition.
-func inAnyOf(folders []google.File, further ...string) listing {
+func (f *Finder) inAnyOf(folders []google.File, further ...string) Listing {
 	var alternatives []string
 	for _, folder := range folders {
-		alternatives = append(alternatives, inFolder(folder.ID))
+		alternatives = append(alternatives, f.inFolder(folder.ID))
 	}
 	condition := "(" + strings.Join(append(alternatives, further...), " or ") + ")"
-	return listing{[]string{condition}, folders[0].SharedDrive, folders, maxPageSize}
+	return Listing{[]string{condition}, folders[0].SharedDrive, folders, maxPageSize}
 }
 
 // tooComplex reports whether a smaller query might do. Google has no reason of its own for this.

@@ -1,0 +1,159 @@
+package hosted
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+	"remit/internal/google/lookup"
+)
+
+// Drive implements google.Drive.
+type Drive struct {
+	*server
+	lookup.Finder
+	methods
+}
+
+var _ google.Drive = (*Drive)(nil)
+
+// NewDrive returns the route to Drive's MCP server. It makes no request.
+func NewDrive(endpoint google.Endpoint, credential google.Credential, clock google.Clock) *Drive {
+	d := &Drive{server: newServer(google.DriveService, endpoint, credential, clock)}
+	d.NameTerm, d.InFolder, d.Page, d.Clock = "title", "parentId = %s", d.page, clock
+	d.methods = d.driveMethods()
+	return d
+}
+
+// An item is a file as the server sends it.
+type item struct {
+	ID, Title, MimeType, ParentID string
+	FileSize                      json.Number
+	ETag, SharedDriveID           string
+	Trashed                       bool
+	ModifiedTime                  time.Time
+	ShortcutDetails               struct{ TargetID string }
+}
+
+func (i item) file() google.File {
+	size, _ := i.FileSize.Int64() // a folder has none
+	return google.File{ID: i.ID, Name: i.Title, MimeType: i.MimeType, Parent: i.ParentID, Size: size, Modified: i.ModifiedTime,
+		Trashed: i.Trashed, Target: i.ShortcutDetails.TargetID, SharedDrive: i.SharedDriveID, ETag: i.ETag}
+}
+
+// one calls a tool that answers with an item, unless how.Settle finds it done.
+func (d *Drive) one(ctx context.Context, how google.Call, tool string, args arguments) (google.File, error) {
+	got, err := decode[*item](ctx, d.server, how, tool, args)
+	if err != nil || got == nil && how.Settle != nil {
+		return google.File{}, err
+	}
+	if got == nil || got.ID == "" {
+		return google.File{}, odd(tool)
+	}
+	return got.file(), nil
+}
+
+func (d *Drive) sender(tool string, args arguments) lookup.Sender {
+	return func(ctx context.Context, settle func(context.Context) (bool, error)) (google.File, error) {
+		return d.one(ctx, google.Call{Settle: settle}, tool, args)
+	}
+}
+
+// Get implements google.Drive.
+func (d *Drive) Get(ctx context.Context, id string) (google.File, error) {
+	return d.one(ctx, google.Call{}, "get_file_metadata", arguments{"fileId": id, "excludeContentSnippets": true})
+}
+
+func (d *Drive) page(ctx context.Context, l lookup.Listing, token string) (files []google.File, next string, err error) {
+	args := arguments{"query": l.Query(), "pageSize": l.PageSize, "excludeContentSnippets": true}
+	if token != "" {
+		args["pageToken"] = token
+	}
+	got, err := decode[struct {
+		Files         []item
+		NextPageToken string
+	}](ctx, d.server, google.Call{}, "search_files", args)
+	for _, i := range got.Files {
+		if !i.Trashed && i.ID != "" {
+			files = append(files, i.file())
+		}
+	}
+	return files, got.NextPageToken, err
+}
+
+const maxDownload = 10 << 20
+
+// Download implements google.Drive. It fetches the whole file for any part of it.
+func (d *Drive) Download(ctx context.Context, file google.File, offset, length int64) ([]byte, error) {
+	if file.Size > maxDownload {
+		return nil, google.Fail(google.ErrRefused, fault.LimitExceeded, "Google's MCP server gives no file over 10 MB. Download it in a browser.")
+	}
+	content, err := d.download(ctx, arguments{"fileId": file.ID})
+	content = content[min(offset, int64(len(content))):]
+	return content[:min(length, int64(len(content)))], err
+}
+
+// Export implements google.Drive.
+func (d *Drive) Export(ctx context.Context, file google.File, mimeType string) ([]byte, error) {
+	return d.download(ctx, arguments{"fileId": file.ID, "exportMimeType": mimeType})
+}
+
+// download takes base 64 alone or in an object, since Google does not say which it sends.
+func (d *Drive) download(ctx context.Context, args arguments) ([]byte, error) {
+	const tool = "download_file_content"
+	result, err := d.call(ctx, google.Call{}, tool, args)
+	var got struct {
+		ID      string
+		Content []byte
+	}
+	if err == nil && json.Unmarshal(result, &got.Content) != nil && (json.Unmarshal(result, &got) != nil || got.Content == nil && got.ID == "") {
+		err = odd(tool)
+	}
+	return got.Content, err
+}
+
+// Create implements google.Drive.
+func (d *Drive) Create(ctx context.Context, parent google.File, name, mimeType string, content []byte) (google.File, error) {
+	args := arguments{"title": name, "contentMimeType": mimeType}
+	if parent.ID != "" {
+		args["parentId"] = parent.ID
+	}
+	if mimeType != google.Folder {
+		args["base64Content"], args["disableConversionToGoogleType"] = content, true
+	}
+	return d.Add(ctx, parent, name, mimeType, d.sender("create_file", args))
+}
+
+// Copy implements google.Drive.
+func (d *Drive) Copy(ctx context.Context, file, parent google.File, name string) (google.File, error) {
+	return d.Add(ctx, parent, name, file.MimeType, d.sender("copy_file", arguments{"fileId": file.ID, "title": name, "parentId": parent.ID}))
+}
+
+// Move implements google.Drive, on the condition of the item's etag. That changes
+// for reasons that nobody can see too, so an item that is found to be just as it
+// was is moved under its new one.
+func (d *Drive) Move(ctx context.Context, file google.File, parent, name string) (google.File, error) {
+	for again := false; ; again = true {
+		args := arguments{"fileId": file.ID}
+		for field, values := range map[string][2]string{"parentId": {file.Parent, parent}, "title": {file.Name, name}, "etag": {"", file.ETag}} {
+			if values[0] != values[1] {
+				args[field] = values[1]
+			}
+		}
+		var now google.File
+		moved, err := lookup.Move(ctx, file, parent, name, func(ctx context.Context) (_ google.File, err error) {
+			now, err = d.Get(ctx, file.ID)
+			return now, err
+		}, d.sender("update_file", args))
+		if google.ProblemOf(err).Reason != failedPrecondition {
+			return moved, err
+		}
+		if again || now.ID == "" || file.MimeType != google.Folder && (now.Size != file.Size || !now.Modified.Equal(file.Modified)) {
+			return google.File{}, lookup.Stale(file)
+		}
+		file.ETag = cmp.Or(now.ETag, file.ETag)
+	}
+}

@@ -1,0 +1,210 @@
+package hosted
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+	"remit/internal/grid"
+)
+
+// The server's tools for values parse all that they are given as though it were
+// typed. So what must stay as it is goes through updateCells, which takes types.
+
+// A block is values by rows, for a range whose tab is named.
+type block struct {
+	Range  string
+	Values [][]grid.Scalar
+	at     grid.Range
+}
+
+type cellData struct {
+	Value grid.Value `json:"userEnteredValue,omitzero"`
+}
+
+type rowData struct {
+	Values []cellData `json:"values"`
+}
+
+func blocksOf(call google.Invocation) (blocks []block, literal bool, err error) {
+	var body struct {
+		block
+		Data             []block
+		ValueInputOption string
+	}
+	err = json.Unmarshal(call.Body, &body)
+	if call.Params.Has("range") {
+		body.Data = []block{{Range: call.Params.Get("range"), Values: body.Values}}
+	}
+	for i := 0; err == nil && i < len(body.Data); i++ {
+		var ref grid.Reference
+		ref, err = grid.Parse(body.Data[i].Range)
+		body.Data[i].at = ref.Range
+	}
+	return body.Data, cmp.Or(call.Params.Get("valueInputOption"), body.ValueInputOption) == "RAW", err
+}
+
+// A tab is what updateCells needs to know of one.
+type tab struct {
+	SheetID        int64
+	Title          string
+	GridProperties struct{ RowCount, ColumnCount int }
+}
+
+func (s *Sheets) tabs(ctx context.Context, call google.Invocation) (map[string]*tab, error) {
+	answer, err := s.get(ctx, google.Invocation{Params: url.Values{"spreadsheetId": call.Params["spreadsheetId"], "fields": {"sheets.properties"}}})
+	var got struct{ Sheets []struct{ Properties *tab } }
+	if err == nil && json.Unmarshal(answer, &got) != nil {
+		err = odd("get_spreadsheet")
+	}
+	byTitle := map[string]*tab{}
+	for _, sheet := range got.Sheets {
+		if sheet.Properties != nil {
+			byTitle[sheet.Properties.Title] = sheet.Properties
+		}
+	}
+	return byTitle, err
+}
+
+func gone(title string) error {
+	return google.Fail(google.ErrRefused, fault.PlanStale, "The spreadsheet no longer has the tab %q. Propose again.", title)
+}
+
+// A run is literal cells side by side.
+type run struct {
+	tab      string
+	row, col int
+	cells    []cellData
+}
+
+// takeLiterals moves out of a block the cells that must not be parsed: all of
+// them, or those that start with an apostrophe.
+func (b block) takeLiterals(all bool) (runs []run) {
+	for r, row := range b.Values {
+		for c, scalar := range row {
+			if !scalar.Given || !all && (scalar.Kind != grid.Text || !strings.HasPrefix(scalar.Text, "'")) {
+				continue
+			}
+			if row[c] = (grid.Scalar{}); !all {
+				scalar.Text = scalar.Text[1:]
+			}
+			next := run{tab: b.at.Tab, row: b.at.Top + r, col: b.at.Left + c}
+			if n := len(runs) - 1; n < 0 || runs[n].row != next.row || runs[n].col+len(runs[n].cells) != next.col {
+				runs = append(runs, next)
+			}
+			runs[len(runs)-1].cells = append(runs[len(runs)-1].cells, cellData{scalar.Value})
+		}
+	}
+	return runs
+}
+
+// enter writes literal cells in one request, growing the grid as the values API would.
+func (s *Sheets) enter(ctx context.Context, call google.Invocation, runs []run) error {
+	tabs, err := s.tabs(ctx, call)
+	if err != nil {
+		return err
+	}
+	var requests []arguments
+	for _, r := range runs {
+		to := tabs[r.tab]
+		if to == nil {
+			return gone(r.tab)
+		}
+		grow := func(dimension string, has *int, needs int) {
+			if needs > *has {
+				requests = append(requests, arguments{"appendDimension": arguments{"sheetId": to.SheetID, "dimension": dimension, "length": needs - *has}})
+				*has = needs
+			}
+		}
+		grow("ROWS", &to.GridProperties.RowCount, r.row+1)
+		grow("COLUMNS", &to.GridProperties.ColumnCount, r.col+len(r.cells))
+		requests = append(requests, arguments{"updateCells": arguments{"fields": "userEnteredValue", "rows": []rowData{{r.cells}},
+			"start": arguments{"sheetId": to.SheetID, "rowIndex": r.row, "columnIndex": r.col}}})
+	}
+	_, err = s.tool(ctx, call, "update_spreadsheet", arguments{"requests": requests})
+	return err
+}
+
+// An update is the REST API's account of one block.
+type update struct {
+	SpreadsheetID string `json:"spreadsheetId"`
+	Range         string `json:"updatedRange"`
+	Rows          int    `json:"updatedRows"`
+	Columns       int    `json:"updatedColumns"`
+	Cells         int    `json:"updatedCells"`
+}
+
+func (b block) account(id string) update {
+	u := update{SpreadsheetID: id, Rows: len(b.Values)}
+	for _, row := range b.Values {
+		u.Columns = max(u.Columns, len(row))
+		u.Cells += len(slices.DeleteFunc(slices.Clone(row), func(value grid.Scalar) bool { return !value.Given }))
+	}
+	b.at.Bottom, b.at.Right = b.at.Top+u.Rows, b.at.Left+u.Columns
+	u.Range = b.at.String()
+	return u
+}
+
+// updateValues takes a request for the literal cells, and one for each block that has others.
+func (s *Sheets) updateValues(ctx context.Context, call google.Invocation) ([]byte, error) {
+	blocks, literal, err := blocksOf(call)
+	id, cells := call.Params.Get("spreadsheetId"), 0
+	var accounts []update
+	var runs []run
+	for i, b := range blocks {
+		accounts, runs = append(accounts, b.account(id)), append(runs, b.takeLiterals(literal)...)
+		cells += accounts[i].Cells
+	}
+	if err == nil && len(runs) > 0 {
+		err = s.enter(ctx, call, runs)
+	}
+	begun := len(runs) > 0
+	for i := 0; err == nil && i < len(blocks); i++ {
+		if blocks[i].account(id).Cells == 0 {
+			continue
+		}
+		if _, err = s.tool(ctx, call, "update_values", arguments{"range": blocks[i].Range, "values": blocks[i].Values}); err != nil && begun && !errors.Is(err, ctx.Err()) {
+			cause := fault.From(err)
+			err = google.Fail(google.ErrLater, cause.Code, "Only some of the cells have been written. %s", cause.Message)
+		}
+		begun = true
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case call.Params.Has("range"):
+		return json.Marshal(accounts[0])
+	}
+	return json.Marshal(fields{"spreadsheetId": raw(id), "totalUpdatedCells": raw(cells), "responses": raw(accounts)})
+}
+
+// appendValues adds literal rows after the tab's last, which is all that appendCells can do.
+func (s *Sheets) appendValues(ctx context.Context, call google.Invocation) ([]byte, error) {
+	blocks, literal, err := blocksOf(call)
+	if err != nil {
+		return nil, err
+	}
+	b := blocks[0]
+	if !literal {
+		return encoded(s.tool(ctx, call, "append_values", arguments{"range": b.Range, "values": b.Values}))
+	}
+	tabs, err := s.tabs(ctx, call)
+	if err != nil || tabs[b.at.Tab] == nil {
+		return nil, cmp.Or(err, gone(b.at.Tab))
+	}
+	rows := make([]rowData, len(b.Values))
+	for i, row := range b.Values {
+		rows[i].Values = make([]cellData, b.at.Left, b.at.Left+len(row))
+		for _, scalar := range row {
+			rows[i].Values = append(rows[i].Values, cellData{scalar.Value})
+		}
+	}
+	return encoded(s.tool(ctx, call, "update_spreadsheet", arguments{"requests": []arguments{
+		{"appendCells": arguments{"sheetId": tabs[b.at.Tab].SheetID, "rows": rows, "fields": "userEnteredValue"}}}}))
+}

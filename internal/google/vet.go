@@ -1,0 +1,53 @@
+package google
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/grid"
+)
+
+// Vet returns a caller's own request with its body in canonical form, so that
+// Remit and Google cannot read it differently. It fails unless the method is in
+// the registry, and the request is as the discovery document says and carries
+// nothing that could reach past the item that it names.
+func Vet(name Service, call Invocation) (_ Invocation, err error) {
+	service, known := Registry[name]
+	if !known {
+		return call, fault.New(fault.InvalidArgument, "There is no service %.40q. Use one of %v.", name, slices.Sorted(maps.Keys(Registry)))
+	}
+	document, offered := service.Document(), slices.Concat(service.Reads, service.Writes)
+	method := document.Methods[call.Method]
+	switch {
+	case method == nil:
+		return call, fault.New(fault.InvalidArgument, "%s has no method %.100q. Use one of: %s.", name, call.Method, strings.Join(offered, ", "))
+	case !slices.Contains(offered, call.Method):
+		return call, fault.New(fault.ToolNotAllowed, "%s could reach past a workspace, or change it without a plan. Use one of: %s.", call.Method, strings.Join(offered, ", "))
+	}
+	for param := range call.Params {
+		// Those that every method has can carry a credential, or change what kind of request it is.
+		if document.Parameters[param] != nil && param != "fields" && param != "prettyPrint" || param == "useDomainAdminAccess" {
+			return call, fault.New(fault.InvalidArgument, "The parameter %s is not allowed. Leave it out.", param)
+		}
+	}
+	err = document.CheckParameters(method, call.Params)
+	switch {
+	case err != nil:
+	case method.Request == nil && len(call.Body) > len("{}"):
+		return call, fault.New(fault.InvalidArgument, "%s takes no body. Put its arguments in params.", call.Method)
+	case method.Request == nil:
+		call.Body = nil
+	case len(call.Body) == 0:
+		call.Body = []byte("{}")
+	default:
+		if call.Body, err = grid.Canonical(call.Body); err == nil {
+			err = document.CheckBody(method.Request, call.Body)
+		}
+	}
+	if err != nil {
+		return call, fault.New(fault.InvalidArgument, "For %s, %.2000s. Correct that and call again.", call.Method, err)
+	}
+	return call, nil
+}

@@ -1,0 +1,106 @@
+package grid
+
+import (
+	"encoding/json"
+	"net/url"
+)
+
+// A Change is one request that writes to a spreadsheet, with what it assumes and
+// all that its undo needs to know beforehand. It is stored and hashed as JSON, so a
+// field may be added but never changed.
+type Change struct {
+	Method string          `json:"method"` // of the REST API, such as spreadsheets.values.update
+	Params url.Values      `json:"params,omitempty"`
+	Body   json.RawMessage `json:"body,omitempty"`
+	Source string          `json:"source,omitempty"` // another spreadsheet, which it reads
+
+	Title string `json:"title,omitempty"` // the spreadsheet's
+	// Deep is set for a change that may touch more than values and number formats.
+	Deep     bool  `json:"deep,omitempty"`
+	Restores bool  `json:"restores,omitempty"` // it is an undo
+	Before   Sight `json:"before,omitzero"`
+	// Edits are the values that it enters, where they will be. An append's count
+	// from the corner at which it lands.
+	Edits []Edit   `json:"edits,omitempty"`
+	Deeds []string `json:"deeds,omitempty"` // what else it does, for a person
+
+	Shifts  []Shift `json:"shifts,omitempty"`
+	NewTabs int     `json:"new_tabs,omitempty"` // negative for tabs that an undo takes away
+	// Redo is the change that this one undoes, if it does so by deleting, and RedoHold
+	// why only a person could approve that.
+	Redo     *Change `json:"redo,omitempty"`
+	RedoHold string  `json:"redo_hold,omitempty"`
+}
+
+// An Edit is one cell's value, before and after.
+type Edit struct {
+	Place
+	Was   Value `json:"was,omitzero"`
+	Value Value `json:"v,omitzero"`
+}
+
+// AppendMethod is the one change that does not know where it will land.
+const AppendMethod = "spreadsheets.values.append"
+
+// Appends reports whether the change is an append.
+func (c *Change) Appends() bool { return c.Method == AppendMethod }
+
+// Reshapes reports whether the change adds or takes away rows, columns or tabs.
+func (c *Change) Reshapes() bool { return len(c.Shifts) > 0 || c.NewTabs != 0 }
+
+// A Shift inserts rows or columns, or with a negative Count deletes them.
+type Shift struct {
+	Tab     int64 `json:"tab,omitempty"`
+	Columns bool  `json:"columns,omitempty"`
+	At      int   `json:"at,omitempty"`
+	Count   int   `json:"count"`
+}
+
+// Band returns what the shift inserts.
+func (s Shift) Band() Rect {
+	if s.Columns {
+		return Rect{Left: s.At, Right: s.At + s.Count}
+	}
+	return Rect{Top: s.At, Bottom: s.At + s.Count}
+}
+
+// edges returns the two of a rectangle's that the shift moves.
+func (s Shift) edges(r *Rect) (start, end *int) {
+	if s.Columns {
+		return &r.Left, &r.Right
+	}
+	return &r.Top, &r.Bottom
+}
+
+// Forward returns where a rectangle of a tab is after insertions, with all that they put inside it.
+func Forward(shifts []Shift, tab int64, r Rect) Rect {
+	for _, s := range shifts {
+		if start, end := s.edges(&r); s.Tab == tab {
+			if *start >= s.At && (*start > 0 || *end > 0) {
+				*start += s.Count
+			}
+			if *end > s.At {
+				*end += s.Count
+			}
+		}
+	}
+	return r
+}
+
+// Backward returns where a rectangle that has all its edges was before
+// insertions, and false if they made the whole of it.
+func Backward(shifts []Shift, tab int64, r Rect) (Rect, bool) {
+	for i := len(shifts) - 1; i >= 0; i-- {
+		if start, end := shifts[i].edges(&r); shifts[i].Tab == tab {
+			*start -= min(max(*start-shifts[i].At, 0), shifts[i].Count)
+			*end -= min(max(*end-shifts[i].At, 0), shifts[i].Count)
+		}
+	}
+	return r, r.Top < r.Bottom && r.Left < r.Right
+}
+
+// Rect returns the place as a rectangle.
+func (p Place) Rect() Rect { return Rect{p.Row, p.Col, p.Row + 1, p.Col + 1} }
+
+// Corner returns the first cell of a tab's rectangle.
+func (r Rect) Corner(tab int64) Place { return Place{tab, r.Top, r.Left} }

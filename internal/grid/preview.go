@@ -1,0 +1,68 @@
+package grid
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"remit/internal/text"
+)
+
+// Where says what the change acts on, in a few escaped words.
+func (c *Change) Where() string {
+	var ranges []string
+	for _, area := range c.Before.Areas[:min(len(c.Before.Areas), 3)] {
+		ranges = append(ranges, area.String())
+	}
+	if len(c.Before.Areas) > len(ranges) {
+		ranges = append(ranges, "…")
+	}
+	switch {
+	case c.Appends():
+		ranges = []string{c.Params.Get("range")}
+	case len(c.Deeds) > 0:
+		ranges = []string{text.Count(len(c.Deeds), "change")}
+	}
+	if len(c.Edits) > 0 {
+		ranges = append(ranges, text.Count(len(c.Edits), "cell"))
+	}
+	return text.Escape(strings.Join(ranges, ", "))
+}
+
+// A Row is one line of a change's table, escaped.
+type Row struct{ Cell, Before, After string }
+
+// Row describes an edit.
+func (c *Change) Row(edit Edit) Row {
+	name := c.Before.Name(edit.Place)
+	if c.Appends() {
+		name = fmt.Sprintf("new row %d, cell %d", edit.Row+1, edit.Col+1)
+	}
+	// What a plan writes is shown as it is, unless it only puts back what was there.
+	after := edit.Value
+	if c.Restores {
+		after = after.masked()
+	}
+	return Row{text.Escape(name), edit.Was.masked().String(), after.String()}
+}
+
+func (v Value) masked() Value {
+	masked := []byte(v.Text)
+	text.Mask(masked)
+	return Value{v.Kind, string(masked)}
+}
+
+// String shows a value so that no text can pass for another kind.
+func (v Value) String() string {
+	switch v.Kind {
+	case Blank:
+		return "(blank)"
+	case Formula:
+		return "formula " + text.Escape(v.Text)
+	case Text:
+		return text.Escape(strconv.Quote(v.Text))
+	case Typed:
+		return text.Escape(strconv.Quote(v.Text)) + " as typed"
+	}
+	return v.Text
+}

@@ -1,0 +1,184 @@
+package grid
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A Kind is the type of what was entered in a cell. Its value is Google's name for it.
+type Kind string
+
+// The kinds. Typed is text that Google has yet to parse, as though it were typed.
+const (
+	Blank   Kind = ""
+	Text    Kind = "stringValue"
+	Number  Kind = "numberValue"
+	Bool    Kind = "boolValue"
+	Formula Kind = "formulaValue"
+	Typed   Kind = "typed"
+)
+
+// A Value is what was entered in a cell, not what it displays. Its JSON is
+// Google's ExtendedValue.
+type Value struct {
+	Kind Kind
+	Text string // for a number or a boolean, its JSON
+}
+
+// MarshalJSON implements json.Marshaler.
+func (v Value) MarshalJSON() ([]byte, error) {
+	switch v.Kind {
+	case Blank:
+		return []byte("{}"), nil
+	case Number, Bool:
+		return json.Marshal(map[Kind]json.RawMessage{v.Kind: json.RawMessage(v.Text)})
+	}
+	return json.Marshal(map[Kind]string{v.Kind: v.Text})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	var one struct {
+		StringValue, FormulaValue, Typed *string
+		NumberValue                      *float64
+		BoolValue                        *bool
+	}
+	switch err := json.Unmarshal(data, &one); {
+	case err != nil:
+		return err
+	case one.FormulaValue != nil:
+		*v = Value{Formula, *one.FormulaValue}
+	case one.StringValue != nil:
+		*v = Value{Text, *one.StringValue}
+	case one.Typed != nil:
+		*v = Value{Typed, *one.Typed}
+	case one.NumberValue != nil:
+		*v = numberValue(*one.NumberValue)
+	case one.BoolValue != nil:
+		*v = Value{Bool, strconv.FormatBool(*one.BoolValue)}
+	default:
+		*v = Value{}
+	}
+	return nil
+}
+
+func numberValue(n float64) Value {
+	encoded, _ := json.Marshal(n) // it came from JSON
+	return Value{Number, string(encoded)}
+}
+
+// A Scalar is a cell of the values API: any JSON scalar, where null leaves the
+// cell alone and "" empties it.
+type Scalar struct {
+	Value
+	Given bool
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Scalar) UnmarshalJSON(data []byte) (err error) {
+	var scalar any
+	err = json.Unmarshal(data, &scalar)
+	switch scalar := scalar.(type) {
+	case nil:
+		*s = Scalar{}
+	case string:
+		if *s = (Scalar{Given: true}); scalar != "" {
+			s.Value = Value{Text, scalar}
+		}
+	case float64:
+		*s = Scalar{numberValue(scalar), true}
+	case bool:
+		*s = Scalar{Value{Bool, strconv.FormatBool(scalar)}, true}
+	default:
+		return errors.New("a cell takes text, a number, a boolean or null")
+	}
+	return err
+}
+
+// MarshalJSON implements json.Marshaler.
+func (s Scalar) MarshalJSON() ([]byte, error) {
+	switch {
+	case !s.Given:
+		return []byte("null"), nil
+	case s.Kind == Number || s.Kind == Bool:
+		return []byte(s.Text), nil
+	}
+	return json.Marshal(s.Text)
+}
+
+var (
+	signedNumber = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[-+]\p{Sc}?[.,]?\d[\d.,]*([eE][-+]?\d+)? ?[%\p{Sc}]?\s*$`)
+	})
+	// Strings and quoted tab names, in which no function is called.
+	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^'"]*'`) })
+	// The import functions keep their first letters in other languages.
+	fetching = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(IMPORT\w+|GOOGLE\w+|DETECTLANGUAGE|IMAGE|HYPERLINK|GEMINI)\b[^!]|\bAI\s*\(`)
+	})
+)
+
+// LooksLikeFormula reports whether a spreadsheet might take text for a formula if it were typed.
+func LooksLikeFormula(text string) bool {
+	text = strings.TrimLeftFunc(text, unicode.IsSpace)
+	return len(text) > 1 && strings.ContainsAny(text[:1], "=+-@") && !signedNumber().MatchString(text)
+}
+
+// Typing returns what is known to come of typing text.
+func Typing(text string) Value {
+	switch {
+	case strings.HasPrefix(text, "'"):
+		return Value{Text, text[1:]}
+	case LooksLikeFormula(text) && text[0] != '@':
+		return Value{Formula, text}
+	}
+	return Value{Typed, text}
+}
+
+// ReachesNetwork reports whether a formula can fetch from, or link to, anywhere else.
+func ReachesNetwork(formula string) bool {
+	return fetching().MatchString(quoted().ReplaceAllLiteralString(formula, " ") + " ")
+}
+
+// MayBecome reports whether entering v can leave a cell holding got. Google
+// parses what is typed, and respells formulas.
+func (v Value) MayBecome(got Value) bool {
+	switch {
+	case v == got || v.Text == "" && got.Text == "":
+		return true
+	case v.Kind == Formula && got.Kind == Formula:
+		return strings.EqualFold(bare(v.Text), bare(got.Text)) || strings.Contains(v.Text, "(")
+	case v.Kind != Typed && v.Kind != Formula:
+		return false
+	case got.Kind != Number:
+		return strings.EqualFold(bare(v.Text), bare(got.Text))
+	}
+	// A plain number stays itself. Anything else with a digit may be a date, or money.
+	if n, err := strconv.ParseFloat(v.Text, 64); err == nil && !strings.Contains(v.Text, ".") {
+		return numberValue(n) == got
+	}
+	return strings.ContainsAny(v.Text, "0123456789")
+}
+
+func bare(text string) string { return strings.TrimLeft(strings.Join(strings.Fields(text), ""), "=+") }
+
+// Canonical returns JSON with its keys in order, each once, and no spaces.
+func Canonical(data []byte) ([]byte, error) {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes()), err
+}

@@ -1,0 +1,96 @@
+package sheets
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"remit/internal/google"
+	"remit/internal/text"
+)
+
+// Read makes a request that only reads, with every tab's name quoted and private
+// keys masked. That is one request, unless a name could be a cell or is no tab's.
+func (s *Service) Read(ctx context.Context, call google.Invocation) (*Reply, error) {
+	if !google.Registry[google.SheetsService].OnlyReads(call.Method) {
+		return nil, invalid("%s does not only read. Propose it instead.", call.Method)
+	}
+	if err := s.route.Check(call); err != nil {
+		return nil, err
+	}
+	call.Params = maps.Clone(call.Params)
+	name := "ranges"
+	if call.Method == GetValues {
+		name = "range"
+	}
+	refs, err := parseAll(call.Params[name])
+	if err != nil {
+		return nil, err
+	}
+	reply := &Reply{service: s, call: call, read: time.Now()}
+	for _, ref := range refs {
+		reply.asked = append(reply.asked, ref.Range)
+	}
+	lookedUp := slices.ContainsFunc(refs, ambiguous)
+	for ; ; lookedUp = true {
+		if lookedUp {
+			if err := reply.resolve(ctx, refs); err != nil {
+				return nil, err
+			}
+		}
+		call.Params.Del(name)
+		for _, meant := range reply.asked {
+			call.Params.Add(name, meant.String())
+		}
+		if s.rest.take(reply) {
+			return reply, nil
+		}
+		answer, err := s.route.Invoke(ctx, call)
+		if err == nil {
+			return reply, reply.parse(Masked(answer))
+		}
+		if lookedUp || len(refs) == 0 || !mayBeTheRange(err) {
+			return nil, err
+		}
+	}
+}
+
+// Masked returns JSON with the private keys in its strings masked, even one that
+// runs over several, as it does when it is pasted into a column.
+func Masked(answer []byte) []byte {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(answer))
+	decoder.UseNumber()
+	if !bytes.Contains(answer, []byte("PRIVATE KEY")) && !bytes.Contains(answer, []byte("PuTTY")) || decoder.Decode(&value) != nil {
+		return answer
+	}
+	var all []byte
+	eachString(value, func(s string) string {
+		all = append(append(all, s...), '\n')
+		return s
+	})
+	text.Mask(all)
+	return encode(eachString(value, func(s string) string {
+		defer func() { all = all[len(s)+1:] }()
+		return string(all[:len(s)])
+	}))
+}
+
+func eachString(value any, replace func(string) string) any {
+	switch value := value.(type) {
+	case string:
+		return replace(value)
+	case []any:
+		for i := range value {
+			value[i] = eachString(value[i], replace)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			value[name] = eachString(value[name], replace)
+		}
+	}
+	return value
+}

@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"strings"
+
+	"remit/internal/fault"
+	"remit/internal/google"
+	"remit/internal/grid"
+	"remit/internal/policy"
+	"remit/internal/sheets"
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+type gwsArgs struct {
+	Service google.Service  `json:"service" required:"true" doc:"sheets or drive"`
+	Method  string          `json:"method" required:"true" doc:"Such as spreadsheets.values.batchClear"`
+	Params  json.RawMessage `json:"params"`
+	Body    json.RawMessage `json:"body"`
+	writing
+}
+
+func gwsCall() Tool {
+	return declare(Tool{
+		Name:        "gws_call",
+		Description: "Call any Sheets method, or a Drive method that reads one file, as Google's REST reference describes it. A write becomes a plan.",
+		Effect:      Applies,
+	}, func(ctx context.Context, call *Call, args gwsArgs) (googleJSON, error) {
+		params, err := paramsOf(args.Params)
+		if err != nil {
+			return nil, err
+		}
+		// gws writes a method with spaces, and Google with its service first.
+		method := strings.TrimPrefix(strings.Join(strings.Fields(args.Method), "."), string(args.Service)+".")
+		request, err := google.Vet(args.Service, google.Invocation{Method: method, Params: params, Body: args.Body})
+		switch {
+		case err != nil:
+			return nil, err
+		case args.Service == google.DriveService:
+			return call.readDrive(ctx, request)
+		case google.Registry[args.Service].OnlyReads(method):
+			return call.readSheet(ctx, request)
+		}
+		return call.writeSheet(ctx, request, args.writing)
+	})
+}
+
+func paramsOf(object json.RawMessage) (url.Values, error) {
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal(object, &given) // the schema has checked that it is an object, or absent
+	params := url.Values{}
+	for name, value := range given {
+		values := make([]grid.Scalar, 1)
+		if json.Unmarshal(value, &values[0]) != nil && json.Unmarshal(value, &values) != nil {
+			return nil, fault.New(fault.InvalidArgument, "params.%.60s must be a scalar or a list of them. What is nested belongs in body.", name)
+		}
+		for _, one := range values {
+			if one.Given {
+				params.Add(name, one.Text)
+			}
+		}
+	}
+	return params, nil
+}
+
+// readDrive makes a request about one file, which some Drive workspace must admit.
+func (c *Call) readDrive(ctx context.Context, request google.Invocation) (result googleJSON, err error) {
+	resource := google.Registry[google.DriveService].Resource
+	id, err := c.admitted(byID(request.Params.Get(resource)))
+	if err != nil {
+		return nil, err
+	}
+	request.Params.Set(resource, id)
+	answer, err := c.Drive().Invoke(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if request.Method != "files.export" {
+		err = json.Unmarshal(sheets.Masked(answer), &result)
+		return result, err
+	}
+	chars, _, err := characters(bytes.NewReader(answer), "", 0, c.limits().PageBytes)
+	if errors.Is(err, text.ErrBinary) || bytes.HasPrefix(answer, []byte("%PDF")) {
+		return nil, fault.New(fault.BinaryFile, "That export is not text. Read the file with drive_read_file.")
+	}
+	return fit(c.limits().PageBytes, len(chars), func(n int) googleJSON {
+		if n < len(chars) {
+			return googleJSON{"text": rawOf(string(chars[:n])), "truncated": rawOf(true), "note": rawOf("drive_read_file pages through the whole.")}
+		}
+		return googleJSON{"text": rawOf(string(chars)), "truncated": rawOf(false)}
+	}), err
+}
+
+// admitted returns the id of the item that a path leads to in the first Drive
+// workspace that reaches it.
+func (c *Call) admitted(path string) (string, error) {
+	var refusal error
+	for _, declared := range c.Workspaces.Served {
+		if declared.Kind != policy.Drive {
+			continue
+		}
+		w, err := c.open(where{declared.ID}, path, false)
+		var place tree.Place
+		if err == nil {
+			place, err = w.Stat(path)
+		}
+		if err == nil || fault.Is(err, fault.AccessDenied) {
+			return place.Info.ID, err
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return "", cmp.Or(refusal, fault.New(fault.OutsideWorkspace, "No Drive workspace is served, so no Drive file can be reached. A person can declare one with `remit add --drive ID`."))
+}

@@ -1,0 +1,147 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/url"
+
+	"remit/internal/change"
+	"remit/internal/fault"
+	"remit/internal/google"
+	"remit/internal/plan"
+	"remit/internal/policy"
+	"remit/internal/sheets"
+	"remit/internal/store"
+)
+
+// Every Sheets tool makes a request of the REST API, as gws_call does, and takes
+// it through the two functions here.
+
+// googleJSON is an answer of Google's, with whatever Remit adds.
+type googleJSON = map[string]json.RawMessage
+
+// oneSpreadsheet is the argument of every Sheets tool.
+type oneSpreadsheet struct {
+	SpreadsheetID string `json:"spreadsheetId" required:"true" doc:"Or its URL"`
+}
+
+// request returns an invocation with those of some parameters that are given.
+func (s oneSpreadsheet) request(method string, params map[string]string) google.Invocation {
+	call := google.Invocation{Method: method, Params: url.Values{"spreadsheetId": {s.SpreadsheetID}}}
+	for name, value := range params {
+		if value != "" || name == "range" {
+			call.Params.Set(name, value)
+		}
+	}
+	return call
+}
+
+// writing is the arguments of every tool that writes to a spreadsheet.
+type writing struct {
+	DryRun         bool   `json:"dry_run" doc:"Only propose"`
+	IdempotencyKey string `json:"idempotency_key"`
+}
+
+// governor turns a request's URL into an id, and returns the workspace that governs it.
+func (c *Call) governor(request google.Invocation, write bool) (policy.Workspace, error) {
+	id, ok := policy.GoogleID(request.Params.Get("spreadsheetId"))
+	if ok {
+		request.Params.Set("spreadsheetId", id)
+	} else if request.Params.Has("spreadsheetId") {
+		return policy.Workspace{}, fault.New(fault.InvalidArgument, "spreadsheetId is neither an id nor a spreadsheet's URL. Give one.")
+	}
+	c.Entry.Target = id
+	if written := sheets.Written(request); write && written != id {
+		if _, err := c.Workspaces.Spreadsheet(id, false); err != nil {
+			return policy.Workspace{}, err
+		}
+		if id, _ = policy.GoogleID(written); id != written {
+			return policy.Workspace{}, fault.New(fault.InvalidArgument, "The destination is not a spreadsheet's id. Give one.")
+		}
+		c.Entry.Target += ", " + id
+	}
+	declared, err := c.Workspaces.Spreadsheet(id, write)
+	c.Entry.Workspace = declared.ID
+	return declared, err
+}
+
+func (c *Call) readSheet(ctx context.Context, request google.Invocation) (googleJSON, error) {
+	if _, err := c.governor(request, false); err != nil {
+		return nil, err
+	}
+	reply, err := c.Sheets().Read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	// No row takes less than its brackets and a comma.
+	units := min(reply.Units(), c.limits().PageBytes/len("[],")+1)
+	type page struct {
+		JSON  googleJSON
+		units int
+	}
+	shown := fit(c.limits().PageBytes, units, func(n int) page { return page{reply.Page(n), n} })
+	reply.Keep(shown.units)
+	return shown.JSON, nil
+}
+
+const kindSheets = "sheets"
+
+func (c *Call) writeSheet(ctx context.Context, request google.Invocation, how writing) (googleJSON, error) {
+	declared, err := c.governor(request, true)
+	if err != nil {
+		return nil, err
+	}
+	if len(how.IdempotencyKey) > maxNote {
+		return nil, fault.New(fault.InvalidArgument, "idempotency_key takes at most %d bytes. Shorten it.", maxNote)
+	}
+	var warnings []string
+	p, err := c.Changes.ProposeStep(declared.ID, change.Request{Kind: kindSheets, IdempotencyKey: how.IdempotencyKey}, func() (step plan.Step, err error) {
+		step, warnings, err = c.Sheets().Draft(ctx, request)
+		return step, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := googleJSON{}
+	if p.Status == store.Pending && declared.Writes == policy.WritesAuto && !how.DryRun {
+		if p, err = c.applySheet(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	if p.Status == store.Applied {
+		journal, err := c.Changes.Store.Journal(p.ID)
+		if err != nil {
+			return nil, err
+		}
+		// The write has been made, so an answer that is lost or too long must not fail the call.
+		if answer := sheets.Answer(journal[1].Stamp); len(answer) > c.limits().PageBytes/2 || json.Unmarshal(sheets.Masked(answer), &result) != nil || result == nil {
+			result = googleJSON{"note": rawOf("Google's answer was lost or too long. Read the cells to see them.")}
+		}
+	} else if result["proposal"], err = encoded(c.proposal(p, 0, encodedSize(warnings)+100)); err != nil {
+		return nil, err
+	}
+	result["applied"], result["proposal_id"] = rawOf(p.Status == store.Applied), rawOf(p.ID)
+	if len(warnings) > 0 {
+		result["warnings"] = rawOf(warnings)
+	}
+	return result, nil
+}
+
+// applySheet runs a write that the policy approves. One that Google refuses or leaves unanswered is an error.
+func (c *Call) applySheet(ctx context.Context, p store.Proposal) (store.Proposal, error) {
+	outcome, err := c.Changes.Apply(ctx, p.ID, nil)
+	return outcome.Proposal, cmp.Or(err, outcome.Err())
+}
+
+func rawOf[T string | bool | []string](value T) json.RawMessage {
+	raw, _ := Encode(value) // these types always encode
+	return raw
+}
+
+func encoded[T any](value T, err error) (json.RawMessage, error) {
+	if err != nil {
+		return nil, err
+	}
+	return Encode(value)
+}
