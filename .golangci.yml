@@ -26,7 +26,7 @@ linters:
       forbid:
         - pattern: '\.Insert(Approval|Grant)$'
           msg: only package approve records an approval or a grant
-        - pattern: '^workspace\.Workspace\.Writer$'
+        - pattern: '^workspace\.\w+\.Writer$'
           msg: only package change writes to a workspace
         - pattern: '^workspace\.Workspace\.HostPath$'
           msg: only packages git and task start programs
@@ -91,14 +91,14 @@ linters:
         remote:
           files: ["**/internal/drive/**", "**/internal/sheets/**", "!$test"]
           list-mode: lax
-          allow: [remit/internal/fault, remit/internal/google, remit/internal/plan, remit/internal/tree, remit/internal/workspace]
+          allow: [remit/internal/fault, remit/internal/google, remit/internal/grid, remit/internal/plan, remit/internal/text, remit/internal/tree, remit/internal/workspace]
           deny:
             - {pkg: remit/, desc: imports point down}
             - {pkg: os, desc: Google's content is never put on disk}
         google:
           files: ["**/internal/google/**", "!**/internal/google/emulator/**", "!$test"]
           list-mode: lax
-          allow: [remit/internal/fault, remit/internal/google, remit/internal/policy, remit/internal/secret, remit/internal/text]
+          allow: [remit/internal/fault, remit/internal/google, remit/internal/grid, remit/internal/policy, remit/internal/secret, remit/internal/text]
           deny: *upward
         emulator:
           files: ["**/internal/google/emulator/**", "!$test"]
@@ -118,9 +118,9 @@ linters:
           deny: *upward
         pure:
           files: ["**/internal/plan/**", "**/internal/tree/**", "**/internal/match/**", "**/internal/text/**",
-                  "**/internal/glob/**", "**/internal/schema/**", "**/internal/fault/**", "!$test"]
+                  "**/internal/glob/**", "**/internal/grid/**", "**/internal/schema/**", "**/internal/fault/**", "!$test"]
           list-mode: lax
-          allow: [remit/internal/fault, remit/internal/glob, remit/internal/text, remit/internal/tree]
+          allow: [net/url, remit/internal/fault, remit/internal/glob, remit/internal/grid, remit/internal/text, remit/internal/tree]
           deny:
             - {pkg: remit/, desc: imports point down}
             - {pkg: os, desc: these packages do no I/O of their own}

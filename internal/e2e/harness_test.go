@@ -118,7 +118,7 @@ func (w *world) atTerminal(input string, args ...string) exit {
 	}
 	must(w.t, err)
 	defer terminal.Close()
-	_, err = io.WriteString(terminal, input)
+	_, err = io.WriteString(terminal, input+"\x04\x04\x04") // a question too many meets the end of input
 	must(w.t, err)
 	screen, _ := io.ReadAll(terminal) // Linux ends a terminal's output with an error
 	status := exitStatus(w.t, cmd.Wait())

@@ -52,21 +52,31 @@ func TestSleepEndsWithItsContext(t *testing.T) {
 	}
 }
 
-func TestPacerWaitsOnlyForTheRoomThatItNeeds(t *testing.T) {
+func TestPacerKeepsToTheQuotaWithShortWaits(t *testing.T) {
+	clock := newClock()
+	pacer := google.NewPacer(clock, google.SheetsQuota)
+	var sent []time.Time
+	for i := range 300 {
+		check(t, pacer.Wait(t.Context(), 1))
+		if sent = append(sent, clock.now); i < 48 && len(clock.waits) > 0 {
+			t.Fatalf("request %d waited", i)
+		}
+		if i >= google.SheetsQuota && clock.now.Sub(sent[i-google.SheetsQuota]) < time.Minute {
+			t.Fatalf("request %d is one too many in a minute", i)
+		}
+	}
+	if longest, all := slices.Max(clock.waits), clock.slept(); longest > 5*time.Second || all > 5*time.Minute {
+		t.Errorf("waited up to %v, and %v in all", longest, all)
+	}
+}
+
+func TestPacerSendsAloneWhatExceedsTheQuota(t *testing.T) {
 	clock := newClock()
 	pacer := google.NewPacer(clock, 100)
-	for _, cost := range []int{30, 30, 40} {
-		check(t, pacer.Wait(t.Context(), cost))
-		clock.now = clock.now.Add(10 * time.Second)
-	}
-	if len(clock.waits) > 0 {
-		t.Fatalf("waited %v within the quota", clock.waits)
-	}
-	for _, cost := range []int{50, 10, 500} { // the last is more than the quota, and goes alone
-		check(t, pacer.Wait(t.Context(), cost))
-	}
-	if want := []time.Duration{40 * time.Second, time.Minute}; !slices.Equal(clock.waits, want) {
-		t.Errorf("waited %v, want %v", clock.waits, want)
+	check(t, pacer.Wait(t.Context(), 10))
+	check(t, pacer.Wait(t.Context(), 500))
+	if clock.slept() != time.Minute {
+		t.Errorf("waited %v", clock.waits)
 	}
 }
 

@@ -37,6 +37,7 @@ type Edit struct {
 	Place
 	Was   Value `json:"was,omitzero"`
 	Value Value `json:"v,omitzero"`
+	Key   bool  `json:"key,omitempty"` // the cell holds, or gets back, part of a private key
 }
 
 // AppendMethod is the one change that does not know where it will land.

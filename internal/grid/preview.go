@@ -39,17 +39,41 @@ func (c *Change) Row(edit Edit) Row {
 		name = fmt.Sprintf("new row %d, cell %d", edit.Row+1, edit.Col+1)
 	}
 	// What a plan writes is shown as it is, unless it only puts back what was there.
-	after := edit.Value
-	if c.Restores {
-		after = after.masked()
-	}
-	return Row{text.Escape(name), edit.Was.masked().String(), after.String()}
+	return Row{text.Escape(name), edit.Was.shown(edit.Key), edit.Value.shown(edit.Key && c.Restores)}
 }
 
-func (v Value) masked() Value {
-	masked := []byte(v.Text)
-	text.Mask(masked)
-	return Value{v.Kind, string(masked)}
+func (v Value) shown(isKey bool) string {
+	if isKey && v.Kind != Blank {
+		return "(private key)"
+	}
+	return v.String()
+}
+
+// MarkKeys finds the edits whose cells must not be shown. A key that was pasted runs over many.
+func (c *Change) MarkKeys() {
+	mark := func(side func(Edit) Value) {
+		texts := make([]string, len(c.Edits))
+		for i, edit := range c.Edits {
+			texts[i] = side(edit).Text
+		}
+		for i, masked := range MaskAcross(texts) {
+			c.Edits[i].Key = c.Edits[i].Key || masked != texts[i]
+		}
+	}
+	if mark(func(edit Edit) Value { return edit.Was }); c.Restores {
+		mark(func(edit Edit) Value { return edit.Value })
+	}
+}
+
+// MaskAcross returns texts with private keys masked, as though each were a line of one file.
+func MaskAcross(texts []string) []string {
+	all := []byte(strings.Join(texts, "\n") + "\n")
+	text.Mask(all)
+	masked := make([]string, len(texts))
+	for i, one := range texts {
+		masked[i], all = string(all[:len(one)]), all[len(one)+1:]
+	}
+	return masked
 }
 
 // String shows a value so that no text can pass for another kind.

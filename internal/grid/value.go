@@ -117,7 +117,7 @@ var (
 		return regexp.MustCompile(`^[-+]\p{Sc}?[.,]?\d[\d.,]*([eE][-+]?\d+)? ?[%\p{Sc}]?\s*$`)
 	})
 	// Strings and quoted tab names, in which no function is called.
-	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^'"]*'`) })
+	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'`) })
 	// The import functions keep their first letters in other languages.
 	fetching = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(IMPORT\w+|GOOGLE\w+|DETECTLANGUAGE|IMAGE|HYPERLINK|GEMINI)\b[^!]|\bAI\s*\(`)

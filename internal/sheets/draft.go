@@ -47,7 +47,7 @@ func (s *Service) Draft(ctx context.Context, call google.Invocation) (plan.Step,
 		d.step.Op = plan.SheetsCall
 		d.opaque()
 	}
-	holdFormulas(&d.step)
+	guard(&d.step)
 	return d.step, d.warnings(), err
 }
 
@@ -71,8 +71,10 @@ func (d *drafter) opaque() {
 	d.step.NoReturn("Remit has no way to reverse " + d.Method)
 }
 
-// holdFormulas makes a step wait for a person if what it enters can send data away.
-func holdFormulas(step *plan.Step) {
+// guard keeps keys out of a step's preview, and makes it wait for a person if
+// what it enters can send data away.
+func guard(step *plan.Step) {
+	step.Sheet.MarkKeys()
 	for _, edit := range step.Sheet.Edits {
 		if step.Hold == "" && edit.Value.Kind == grid.Formula && grid.ReachesNetwork(edit.Value.Text) {
 			step.Hold = reachesNetwork

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"remit/internal/google"
-	"remit/internal/text"
+	"remit/internal/grid"
 )
 
 // Read makes a request that only reads, with every tab's name quoted and private
@@ -67,15 +67,15 @@ func Masked(answer []byte) []byte {
 	if !bytes.Contains(answer, []byte("PRIVATE KEY")) && !bytes.Contains(answer, []byte("PuTTY")) || decoder.Decode(&value) != nil {
 		return answer
 	}
-	var all []byte
+	var texts []string
 	eachString(value, func(s string) string {
-		all = append(append(all, s...), '\n')
+		texts = append(texts, s)
 		return s
 	})
-	text.Mask(all)
-	return encode(eachString(value, func(s string) string {
-		defer func() { all = all[len(s)+1:] }()
-		return string(all[:len(s)])
+	texts = grid.MaskAcross(texts)
+	return encode(eachString(value, func(string) (masked string) {
+		masked, texts = texts[0], texts[1:]
+		return masked
 	}))
 }
 

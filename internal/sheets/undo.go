@@ -221,6 +221,6 @@ func (u *undoer) finish() {
 	if len(u.Rejected) > 0 {
 		step.Undoes = plan.InPart
 	}
-	holdFormulas(&step)
+	guard(&step)
 	u.Steps = []plan.Step{step}
 }
