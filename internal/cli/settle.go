@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) settleCommand() *cobra.Command {
-	command := a.yesFlag(&cobra.Command{
+	return a.yesFlag(&cobra.Command{
 		Use: "settle ID ran|not-run", Short: "Say whether a write that Google never answered took effect",
 		Example: "  remit settle prop_3fa1c09b77de not-run", Args: cobra.ExactArgs(2),
 		RunE: a.recorded("settle", func(ctx context.Context, entry *audit.Entry, args []string) error {
@@ -22,7 +22,6 @@ func (a *app) settleCommand() *cobra.Command {
 			return a.settle(ctx, entry, args[0], args[1] == "ran")
 		}),
 	})
-	return command
 }
 
 func (a *app) settle(ctx context.Context, entry *audit.Entry, id string, ran bool) error {

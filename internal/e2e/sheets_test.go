@@ -307,8 +307,10 @@ func TestSheetsLargeRangesArePagedWithinTheCap(t *testing.T) {
 		}
 		b.google.Set(emulator.Quirks{StrictGrid: true})
 		var id string
-		sent := b.cost(func() { id = b.wrote("update_values", args{"range": "My tab!B1", "values": rows}) })
+		sent := b.cost(func() { id = b.wrote("update_values", args{"range": "My tab!B1", "values": rows[:5000]}) })
 		equal(t, len(sent), 4)
+		theirs, _ := json.Marshal(rows[5000:])
+		b.types("'My tab'!B5001", string(theirs))
 		var read [][]string
 		sent = b.cost(func() {
 			for next := "My tab!B:C"; next != ""; {
@@ -329,10 +331,10 @@ func TestSheetsLargeRangesArePagedWithinTheCap(t *testing.T) {
 			answer.fitsIn(32 << 10)
 			contains(t, answer.text, `"truncated":true`, `"nextRange":"'My tab'!B`)
 		}
-		page := b.call("get_proposal", args{"proposal_id": id, "offset": 199_999})
-		contains(t, page.text, "'My tab'!C100000: (blank)")
+		page := b.call("get_proposal", args{"proposal_id": id, "offset": 9999})
+		contains(t, page.text, "'My tab'!C5000: (blank)")
 		b.undo(id)
-		b.holds("'My tab'", "null")
+		b.holds("'My tab'!A1:C5000", "null")
 	})
 }
 

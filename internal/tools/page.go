@@ -37,10 +37,18 @@ func (c *counter) Write(p []byte) (int, error) {
 // fit returns the result for as many of n units as fit in budget bytes. It takes
 // one even if that does not fit, so that paging always gets somewhere.
 func fit[T any](budget, n int, result func(n int) T) T {
-	if whole := result(n); n <= 1 || encodedSize(whole) <= budget {
-		return whole
+	over := func(n int) bool { return encodedSize(result(n)) > budget }
+	// Doubling keeps a page's cost from growing with all that comes after it.
+	tooMany := 512
+	for tooMany < n && !over(tooMany) {
+		tooMany *= 2
 	}
-	return result(max(1, sort.Search(min(n, budget), func(n int) bool { return encodedSize(result(n)) > budget })-1))
+	if tooMany >= n {
+		if whole := result(n); n <= 1 || encodedSize(whole) <= budget {
+			return whole
+		}
+	}
+	return result(max(1, sort.Search(min(n, tooMany), over)-1))
 }
 
 // paging says whether there is more than a reply shows, and where it starts.

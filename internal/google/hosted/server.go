@@ -166,8 +166,8 @@ func (s *server) call(ctx context.Context, how google.Call, tool string, args ar
 			return content, err
 		}
 		if !myTurn {
-			if myTurn = true; !talk.Turn.TryLock() {
-				talk.Turn.Lock()
+			talk.Turn.Lock()
+			if myTurn = true; talk.Prompted() {
 				answer = nil // what the person has said meanwhile may spare them this one
 				continue
 			}
