@@ -281,11 +281,11 @@ func TestSheetsDeletionsWaitForAPerson(t *testing.T) {
 		deletion := args{"requests": raw(`[{"deleteDimension": {"range": {"dimension": "ROWS", "startIndex": 1, "endIndex": 2}}}]`)}
 		b.sheets("batch_update", deletion).fails("approval_required", "cannot be undone")
 		deletion["dry_run"] = true
-		stale, p := result[written](b.sheets("batch_update", deletion)).Proposal, proposal{}
+		stale := result[written](b.sheets("batch_update", deletion)).Proposal
 		contains(t, stale.Preview[0], "cannot be undone")
 		b.types("Data!A2", `[["edited"]]`)
 		b.atTerminal("", "approve", stale.ID, "--yes").wants(2, "plan_stale")
-		p = result[written](b.sheets("batch_update", deletion)).Proposal
+		p := result[written](b.sheets("batch_update", deletion)).Proposal
 		b.atTerminal("y\n", "approve", p.ID, "--apply").wants(0, "Cannot be undone", "deleteDimension")
 		b.holds("Data", `[["keep"]]`)
 		planRejects(t, planReverse(b.client, p.ID), 1, "invalid_operation")
@@ -310,6 +310,7 @@ func TestSheetsLargeRangesArePagedWithinTheCap(t *testing.T) {
 		sent := b.cost(func() { id = b.wrote("update_values", args{"range": "My tab!B1", "values": rows[:5000]}) })
 		equal(t, len(sent), 4)
 		theirs, _ := json.Marshal(rows[5000:])
+		b.edits(`[{"appendDimension": {"sheetId": 15838, "dimension": "ROWS", "length": 95000}}]`)
 		b.types("'My tab'!B5001", string(theirs))
 		var read [][]string
 		sent = b.cost(func() {

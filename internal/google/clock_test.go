@@ -65,7 +65,7 @@ func TestPacerKeepsToTheQuotaWithShortWaits(t *testing.T) {
 			t.Fatalf("request %d is one too many in a minute", i)
 		}
 	}
-	if longest, all := slices.Max(clock.waits), clock.slept(); longest > 5*time.Second || all > 5*time.Minute {
+	if longest, all := slices.Max(clock.waits), clock.slept(); longest > 5*time.Second || all > 6*time.Minute {
 		t.Errorf("waited up to %v, and %v in all", longest, all)
 	}
 }

@@ -162,11 +162,12 @@ func (t *tab) cells(text string) (r region, valid bool) {
 // locate reads a range as Google does: a name with no quotes is a cell if it can
 // be, and then a named range, before it is a tab.
 func (w *workbook) locate(text string) (*tab, region) {
-	t, r, valid := w.tabs[0], region{}, false
 	if named := w.named[text]; named != "" {
 		text = named
 	}
-	if r, valid = t.cells(text); !valid {
+	t := w.tabs[0]
+	r, valid := t.cells(text)
+	if !valid {
 		if m := a1Tab().FindStringSubmatch(text); m != nil {
 			if t = w.titled(strings.ReplaceAll(m[1], "''", "'") + m[2]); t != nil && m[3] == "" {
 				r, valid = region{0, 0, t.height, t.width}, true
