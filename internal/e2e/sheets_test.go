@@ -300,6 +300,9 @@ func TestSheetsDeletionsWaitForAPerson(t *testing.T) {
 }
 
 func TestSheetsLargeRangesArePagedWithinTheCap(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it pages through 100,000 rows")
+	}
 	onBooks(t, "auto", func(t *testing.T, b book) {
 		rows := make([][]string, 100_000)
 		for i := range rows {
@@ -334,7 +337,11 @@ func TestSheetsLargeRangesArePagedWithinTheCap(t *testing.T) {
 		}
 		page := b.call("get_proposal", args{"proposal_id": id, "offset": 9999})
 		contains(t, page.text, "'My tab'!C5000: (blank)")
-		b.undo(id)
+		for _, request := range b.cost(func() { b.undo(id) }) {
+			if !request.Write {
+				contains(t, fmt.Sprint(request.Params, string(request.Body)), "B1:C5000") // and not the rows below
+			}
+		}
 		b.holds("'My tab'!A1:C5000", "null")
 	})
 }

@@ -68,8 +68,18 @@ func (b *backend) changed(step plan.Step) (string, error) {
 	if change.Appends() {
 		return b.survey(step)
 	}
-	now, err := b.look(b.ctx, step.Path, change.Before.Areas, lens{deep: change.Deep})
+	now, err := b.lookAgain(step)
 	return difference(step, now.Sight), err
+}
+
+// lookAgain reads what a step saw when it was drafted.
+func (b *backend) lookAgain(step plan.Step) (view, error) {
+	before := step.Sheet.Before
+	beyond := slices.ContainsFunc(before.Areas, func(area grid.Area) bool {
+		tab, _ := before.Tab(area.TabID)
+		return area.Bottom > tab.Rows
+	})
+	return b.look(b.ctx, step.Path, before.Areas, lens{deep: step.Sheet.Deep, beyond: beyond})
 }
 
 // difference names the first thing in which a sight differs from what a step saw.
@@ -146,7 +156,7 @@ func (b *backend) ran(step plan.Step) (bool, error) {
 		}
 		return verdictOf(shaped(now.Sight, change, 1))
 	}
-	now, err := b.look(b.ctx, step.Path, change.Before.Areas, lens{deep: change.Deep})
+	now, err := b.lookAgain(step)
 	if err != nil || difference(step, now.Sight) == "" {
 		return false, err
 	}

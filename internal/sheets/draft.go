@@ -131,7 +131,7 @@ func (d *drafter) watch(given []string, shape func(i int, meant grid.Range) (gri
 	if whole != nil {
 		seen, err = d.lookWith(d.ctx, d.step.Path, *whole, areas, lens{byTitle: true})
 	} else {
-		seen, err = d.look(d.ctx, d.step.Path, areas, lens{byTitle: true})
+		seen, err = d.look(d.ctx, d.step.Path, areas, lens{byTitle: true, beyond: true})
 	}
 	if err != nil {
 		return nil, err

@@ -70,6 +70,8 @@ type lens struct {
 	some bool // of the tabs, only those of the areas are needed
 	// byTitle is set for areas whose TabID is not known yet.
 	byTitle bool
+	// beyond is set if an area may end below the grid, which Google may refuse.
+	beyond bool
 }
 
 // A view is a sight of a spreadsheet with a title.
@@ -125,12 +127,12 @@ func (s *Service) lookWith(ctx context.Context, id string, whole outline, areas 
 const (
 	// maxRanges keeps a request's address short. More are read as one for each tab.
 	maxRanges = 40
-	// A taller area is read to the grid's end, which it may well pass.
+	// A taller area that may pass the grid's end is read to that end.
 	tallArea = 500
 )
 
 // rangesOf returns what to ask for to see some areas, cut to the grid if that is known.
-func rangesOf(areas []grid.Area, whole *outline) (ranges []string) {
+func rangesOf(areas []grid.Area, through lens, whole *outline) (ranges []string) {
 	if len(areas) > maxRanges {
 		areas = bounding(areas)
 	}
@@ -139,7 +141,7 @@ func rangesOf(areas []grid.Area, whole *outline) (ranges []string) {
 		if whole != nil {
 			tab, _ := whole.Tab(area.TabID)
 			area.Rect, inside = area.Within(tab.Rows, tab.Cols)
-		} else if area.Bottom-area.Top > tallArea && area.Right > 0 {
+		} else if through.beyond && area.Bottom-area.Top > tallArea && area.Right > 0 {
 			area.Bottom = 0
 		}
 		if inside && !slices.Contains(ranges, area.String()) {
@@ -166,7 +168,7 @@ func bounding(areas []grid.Area) (boxes []grid.Area) {
 
 func (s *Service) read(ctx context.Context, id string, areas []grid.Area, through lens, whole *outline) (view, error) {
 	seen := view{Sight: grid.Sight{Areas: slices.Clone(areas)}}
-	ranges := rangesOf(areas, whole)
+	ranges := rangesOf(areas, through, whole)
 	if len(ranges) == 0 {
 		return seen, nil
 	}
