@@ -42,12 +42,12 @@ func gwsCall() Tool {
 		switch {
 		case err != nil:
 			return nil, err
+		case !google.Registry[args.Service].OnlyReads(method):
+			return call.writeSheet(ctx, request, args.writing)
 		case args.Service == google.DriveService:
 			return call.readDrive(ctx, request)
-		case google.Registry[args.Service].OnlyReads(method):
-			return call.readSheet(ctx, request)
 		}
-		return call.writeSheet(ctx, request, args.writing)
+		return call.readSheet(ctx, request)
 	})
 }
 

@@ -74,13 +74,11 @@ func (c *Call) readSheet(ctx context.Context, request google.Invocation) (google
 	if err != nil {
 		return nil, err
 	}
-	// No row takes less than its brackets and a comma.
-	units := min(reply.Units(), c.limits().PageBytes/len("[],")+1)
 	type page struct {
 		JSON  googleJSON
 		units int
 	}
-	shown := fit(c.limits().PageBytes, units, func(n int) page { return page{reply.Page(n), n} })
+	shown := fit(c.limits().PageBytes, reply.Units(), func(n int) page { return page{reply.Page(n), n} })
 	reply.Keep(shown.units)
 	return shown.JSON, nil
 }
