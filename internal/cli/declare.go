@@ -100,10 +100,17 @@ func (a *app) printDeclared(d policy.Declaration, declared []policy.Workspace) {
 	for _, w := range declared {
 		a.printf("  %s: %s (writes: %s)\n", w.ID, text.Escape(placeOf(w)), w.Writes)
 	}
-	if d.Route == "" && (d.Drive != "" || len(d.Sheets) > 0) {
-		route, reason := policy.DefaultRoute()
+	if route, reason := chosenRoute(d); route != "" {
 		a.printf("Unless one was set before, Google's route is %s: %s\n", route, reason)
 	}
+}
+
+// chosenRoute returns the route that Remit picks for a declaration, and why, or "" if it picks none.
+func chosenRoute(d policy.Declaration) (route, reason string) {
+	if d.Route != "" || d.Drive == "" && len(d.Sheets) == 0 {
+		return "", ""
+	}
+	return policy.DefaultRoute()
 }
 
 func (a *app) addCommand() *cobra.Command {

@@ -48,6 +48,9 @@ func (a *app) serve(ctx context.Context, options server.Options) error {
 		if _, err := a.initialise(options.Narrow); err != nil && !a.home.Config.Exists() {
 			return err
 		}
+		if route, reason := chosenRoute(options.Narrow); route != "" {
+			options.Logger.Info("chose Google's route", "route", route, "reason", reason)
+		}
 	}
 	// After a first signal, plans that are running finish. A second ends them too.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -149,4 +150,14 @@ func TestGooglesNodeClientReadsWhatRemitWrote(t *testing.T) {
 	equal(t, strings.TrimSpace(string(out)), `[[["é",1.5,true,"=B1"],["007","","x"]],{"properties":{"title":"Added"}}]`)
 	must(t, err)
 	contains(t, b.sheets("get_values", args{"range": "My tab"}).text, "from node")
+}
+
+func TestFirstServeSaysWhichRouteItChose(t *testing.T) {
+	t.Parallel()
+	for route, w := range map[string]*world{"mcp": emptyWorld(t), "rest": newCloud(t, "rest").world} {
+		contains(t, w.run("serve", "--sheets", "all", "--writes", "auto").wants(0).stderr, `"route":"`+route+`"`)
+		config, err := os.ReadFile(filepath.Join(w.home, "config.yaml"))
+		must(t, err)
+		contains(t, string(config), "route: "+route, "sheets: [all]")
+	}
 }
