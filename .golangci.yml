@@ -24,8 +24,10 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: '\.Insert(Approval|Grant)$'
-          msg: only package approve records an approval or a grant
+        - pattern: '\.Insert(Approval|Grant|Passkey)$'
+          msg: only package approve records an approval, a grant or a passkey
+        - pattern: '\.InsertTicket$'
+          msg: only package review makes a link
         - pattern: '^workspace\.\w+\.Writer$'
           msg: only package change writes to a workspace
         - pattern: '^workspace\.Workspace\.HostPath$'
@@ -48,6 +50,7 @@ linters:
           files: ["**/internal/server/**", "**/internal/tools/**", "**/internal/home/**", "!$test"]
           deny:
             - {pkg: remit/internal/approve, desc: the assistant's side cannot approve}
+            - {pkg: remit/internal/review, desc: the assistant's side cannot approve}
             - {pkg: remit/internal/cli, desc: imports point down}
         tools:
           files: ["**/internal/tools/**", "!$test"]
@@ -74,6 +77,7 @@ linters:
             - remit/internal/glob
             - remit/internal/match
             - remit/internal/organize
+            - remit/internal/passkey
             - remit/internal/plan
             - remit/internal/policy
             - remit/internal/store
@@ -112,7 +116,7 @@ linters:
           allow: [remit/internal/document, remit/internal/fault]
           deny: *upward
         record:
-          files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "**/internal/secret/**", "!$test"]
+          files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "**/internal/secret/**", "**/internal/passkey/**", "!$test"]
           list-mode: lax
           allow: [remit/internal/fault, remit/internal/glob, remit/internal/secret, remit/internal/store]
           deny: *upward
@@ -127,7 +131,8 @@ linters:
             - {pkg: net, desc: these packages do no I/O of their own}
   exclusions:
     rules:
-      - {path: ^internal/approve/, linters: [forbidigo], text: Insert(Approval|Grant)}
+      - {path: ^internal/approve/, linters: [forbidigo], text: Insert(Approval|Grant|Passkey)}
+      - {path: ^internal/review/, linters: [forbidigo], text: InsertTicket}
       - {path: _test\.go$, linters: [forbidigo], text: InsertGrant}
       - {path: ^internal/change/, linters: [forbidigo], text: Writer}
       - {path: ^internal/(git|task)/, linters: [forbidigo], text: HostPath}

@@ -3,6 +3,8 @@
 package approve
 
 import (
+	"cmp"
+	"os/user"
 	"time"
 
 	"remit/internal/audit"
@@ -11,11 +13,26 @@ import (
 	"remit/internal/store"
 )
 
-// Grant records that approver consents, for ttl, to the plan exactly as it was
-// shown to them. The approval and entry's closing row are one transaction.
-func Grant(log audit.Log, entry audit.Entry, shown change.Plan, approver string, ttl time.Duration) (store.Approval, error) {
-	now := log.Now()
-	approval := store.Approval{ProposalID: shown.ID, PlanHash: shown.PlanHash, Approver: approver, ApprovedAt: now, ExpiresAt: now.Add(ttl)}
+// A Consent is who approves, and for how long.
+type Consent struct {
+	Approver string // by default, UserName
+	Proof    string // a passkey's, if one was used
+	TTL      time.Duration
+}
+
+// UserName returns the name of the user that Remit runs as.
+func UserName() string {
+	if current, err := user.Current(); err == nil && current.Username != "" {
+		return current.Username
+	}
+	return "operator"
+}
+
+// Grant records a person's consent to the plan exactly as it was shown to them.
+// The approval and entry's closing row are one transaction.
+func Grant(log audit.Log, entry audit.Entry, shown change.Plan, consent Consent) (store.Approval, error) {
+	now, approver := log.Now(), cmp.Or(consent.Approver, UserName())
+	approval := store.Approval{ProposalID: shown.ID, PlanHash: shown.PlanHash, Approver: approver, ApprovedAt: now, ExpiresAt: now.Add(consent.TTL), Proof: consent.Proof}
 	entry.Workspace, entry.ProposalID, entry.PlanHash, entry.ApprovedBy = shown.Workspace, shown.ID, shown.PlanHash, approver
 	return approval, log.Store.Update(store.Durable, func(tx store.Tx) error {
 		current, err := tx.Proposal(shown.ID)

@@ -25,6 +25,7 @@ type Actor string
 const (
 	Client Actor = "mcp_client"
 	CLI    Actor = "cli"
+	Review Actor = "review"
 	System Actor = "system"
 )
 
@@ -43,6 +44,7 @@ const (
 type Entry struct {
 	CorrelationID string
 	Actor         Actor
+	Principal     string // the token or passkey that was presented
 	Tool          string
 	Began         time.Time
 
@@ -113,7 +115,7 @@ func (l Log) row(e Entry, outcome Outcome, reason string) store.Chainer {
 	now := l.Now()
 	row := store.AuditRow{
 		V: version, TS: now.UTC().Format("2006-01-02T15:04:05.000Z07:00"), CorrelationID: e.CorrelationID, Actor: string(e.Actor),
-		Tool: Scrub(e.Tool), Workspace: Scrub(e.Workspace), Target: Scrub(e.Target), Outcome: string(outcome), ReasonCode: reason,
+		Principal: Scrub(e.Principal), Tool: Scrub(e.Tool), Workspace: Scrub(e.Workspace), Target: Scrub(e.Target), Outcome: string(outcome), ReasonCode: reason,
 		ProposalID: Scrub(e.ProposalID), PlanHash: e.PlanHash, ApprovedBy: Scrub(e.ApprovedBy), DurationMS: now.Sub(e.Began).Milliseconds(),
 	}
 	if len(e.Rejections) > 0 {

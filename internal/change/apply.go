@@ -9,6 +9,7 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/fault"
+	"remit/internal/passkey"
 	"remit/internal/policy"
 	"remit/internal/store"
 )
@@ -99,8 +100,8 @@ func (c Caller) claim(ctx context.Context, r *run, p store.Proposal) (Plan, erro
 }
 
 // authority returns who lets the plan run, claiming their approval if it is a person's.
-func (e *Engine) authority(tx store.Tx, p store.Proposal, auto bool, hold string) (string, error) {
-	now := e.Now()
+func (c Caller) authority(tx store.Tx, p store.Proposal, auto bool, hold string) (string, error) {
+	now := c.Now()
 	approval, err := tx.LatestApproval(p.ID, now)
 	if err != nil {
 		return "", err
@@ -109,8 +110,10 @@ func (e *Engine) authority(tx store.Tx, p store.Proposal, auto bool, hold string
 	resuming := p.Status == store.Interrupted && approval.State == store.ApprovalConsumed &&
 		approval.PlanHash == p.PlanHash && now.Before(approval.ExpiresAt)
 	switch {
-	case err != nil || claimed || resuming:
-		return approval.Approver, err
+	case err != nil:
+		return "", err
+	case claimed || resuming:
+		return approval.Approver, c.checkProof(tx, approval)
 	case auto && hold == "":
 		return ByPolicy, nil
 	case approval.State != store.ApprovalNone:
@@ -119,6 +122,22 @@ func (e *Engine) authority(tx store.Tx, p store.Proposal, auto bool, hold string
 		return "", fault.New(fault.ApprovalRequired, "%s needs a person even under `writes: auto` (%s). Ask them to run `remit approve %s`.", p.ID, hold, p.ID)
 	}
 	return "", fault.New(fault.ApprovalRequired, "%s has not been approved, and only a person can do that. Ask them to run `remit approve %s`.", p.ID, p.ID)
+}
+
+// checkProof verifies an approval's assertion again, and insists on one if the policy does.
+func (c Caller) checkProof(tx store.Tx, approval store.Approval) error {
+	id := approval.ProposalID
+	if approval.Proof == "" {
+		if c.Workspaces.Policy.Approval.RequirePasskey {
+			return fault.New(fault.ApprovalInvalid, "The approval of %s was made without a passkey, which the policy now requires. A person must run `remit approve %s` again.", id, id)
+		}
+		return nil
+	}
+	ring, err := passkey.Load(tx.Reader)
+	if err == nil && ring.Verify(passkey.Approval(id, approval.PlanHash), approval.Proof) != nil {
+		return fault.New(fault.ApprovalInvalid, "No enrolled passkey has signed the approval of %s. A person must run `remit approve %s` again.", id, id)
+	}
+	return err
 }
 
 // follow executes r in the background and waits for it while ctx lasts. A run

@@ -34,7 +34,7 @@ func TestModelCannotApproveWhatWasNotShown(t *testing.T) {
 	must(t, err)
 	_, err = r.caller().Skip(t.Context(), p.ID, []int{1})
 	must(t, err)
-	_, err = approve.Grant(r.home.Log, r.home.Log.Begin(audit.CLI, "approve"), shown.Plan, "test", time.Minute)
+	_, err = approve.Grant(r.home.Log, r.home.Log.Begin(audit.CLI, "approve"), shown.Plan, approve.Consent{Approver: "test", TTL: time.Minute})
 	if !fault.Is(err, fault.ApprovalInvalid) {
 		t.Errorf("got %v, want approval_invalid", err)
 	}

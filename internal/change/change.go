@@ -6,6 +6,7 @@ package change
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 
 	"remit/internal/audit"
@@ -40,6 +41,11 @@ type Plan struct {
 	store.Proposal
 	Steps   []plan.Step
 	Journal map[int]store.Mark
+}
+
+// Place says which folder or service the plan was made for.
+func (p Plan) Place() string {
+	return strings.TrimSuffix(strings.TrimPrefix(p.Identity, "local:"), ":")
 }
 
 // Remaining returns the steps that are not in effect.
@@ -162,6 +168,11 @@ func (e *Engine) RejectionsOf(id string, offset, limit int) ([]plan.Rejection, e
 // that was stopped before its first step has no steps, but still closes it.
 func Runnable(p store.Proposal) bool {
 	return p.StepCount > 0 || p.Undoes != "" && p.RejectedCount == 0
+}
+
+// Undoable reports whether a proposal has left anything that an undo could reverse or close.
+func Undoable(p store.Proposal) bool {
+	return p.Status == store.Applied || p.Status == store.Interrupted || p.Status == store.PartlyUndone
 }
 
 // Open fails unless the proposal can still be approved and applied.

@@ -76,7 +76,7 @@ func (c Caller) ProposeUndo(ctx context.Context, id string) (store.Proposal, err
 		return original, err
 	}
 	c.Entry.Target = id
-	if original.Status != store.Applied && original.Status != store.Interrupted && original.Status != store.PartlyUndone {
+	if !Undoable(original) {
 		return original, fault.New(fault.ProposalNotPending, "%s is %s, so there is nothing to undo. Only an applied or interrupted plan can be.", id, original.Status)
 	}
 	w, err := c.open(original, true)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"remit/internal/fault"
@@ -87,67 +86,6 @@ func (r Review) Err() error {
 		text.Count(len(r.Stale), "step"), r.ID, &steps, r.ID)
 }
 
-// Skip strikes steps from a plan, with those that depend on them or are stale.
-// The plan gets a new hash, and no earlier approval covers it. It returns the
-// numbers of all that were struck.
-func (c Caller) Skip(ctx context.Context, id string, numbers []int) ([]int, error) {
-	p, w, release, err := c.hold(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	loaded, err := c.Load(p)
-	if err != nil {
-		return nil, err
-	}
-	remaining := numbersOf(loaded.Remaining())
-	for _, number := range numbers {
-		if _, found := slices.BinarySearch(remaining, number); !found {
-			return nil, fault.New(fault.InvalidArgument, "%s has no step %d still to run. Use the numbers that `remit show %s` prints.", id, number, id)
-		}
-	}
-	sound, _, err := c.validate(ctx, w, loaded, slices.Clone(numbers))
-	if err != nil {
-		return nil, err
-	}
-	staying := numbersOf(plan.WithoutIdleFolders(sound))
-	if len(staying) == 0 && p.Status == store.Pending {
-		return nil, fault.New(fault.PlanRejected, "No step of %s would be left. Turn it down with `remit reject %s`.", id, id)
-	}
-	struck := slices.DeleteFunc(remaining, func(number int) bool {
-		_, stays := slices.BinarySearch(staying, number)
-		return stays
-	})
-	return struck, c.strike(p, struck)
-}
-
-func (c Caller) strike(p store.Proposal, numbers []int) error {
-	return c.Store.Update(store.Durable, func(tx store.Tx) error {
-		if err := tx.DeleteSteps(p.ID, numbers); err != nil {
-			return err
-		}
-		bodies, err := tx.Steps(p.ID, 0, -1)
-		if err != nil {
-			return err
-		}
-		steps, err := decodeSteps(bodies)
-		if err != nil {
-			return err
-		}
-		describe(&p, steps, bodies)
-		p.Notes = append(p.Notes, fmt.Sprintf("A person skipped %s.", text.Count(len(numbers), "step")))
-		if err := tx.SupersedeApprovals(p.ID); err != nil {
-			return err
-		}
-		c.note(p)
-		return c.update(tx, p.ID, func(stored *store.Proposal) error {
-			err := Open(*stored) // it may have been rejected meanwhile
-			*stored = p
-			return err
-		})
-	})
-}
-
 // Reject turns down a plan that has not begun.
 func (c Caller) Reject(id string) error {
 	if _, err := c.Get(id); err != nil {
@@ -178,12 +116,4 @@ func (e *Engine) update(tx store.Tx, id string, change func(*store.Proposal) err
 	}
 	p.UpdatedAt = e.Now()
 	return tx.UpdateProposal(p)
-}
-
-func numbersOf(steps []plan.Step) []int {
-	numbers := make([]int, len(steps))
-	for i, step := range steps {
-		numbers[i] = step.Number
-	}
-	return numbers
 }

@@ -93,7 +93,7 @@ func (r *rig) approve(id string) {
 	r.t.Helper()
 	review, err := r.caller().Review(r.t.Context(), id, true)
 	must(r.t, err)
-	_, err = approve.Grant(r.home.Log, r.home.Log.Begin(audit.CLI, "approve"), review.Plan, "test", time.Minute)
+	_, err = approve.Grant(r.home.Log, r.home.Log.Begin(audit.CLI, "approve"), review.Plan, approve.Consent{Approver: "test", TTL: time.Minute})
 	must(r.t, err)
 }
 

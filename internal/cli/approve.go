@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os/user"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +11,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/change"
 	"remit/internal/fault"
+	"remit/internal/passkey"
 	"remit/internal/store"
 	"remit/internal/text"
 )
@@ -95,6 +94,7 @@ func (a *app) approveOne(ctx context.Context, id string, d decision) error {
 
 // decide shows a plan as it would run now, asks, and records the approval.
 func (a *app) decide(ctx context.Context, entry *audit.Entry, id string, d decision, question string) (store.Approval, error) {
+	a.witness.forget()
 	changes, err := a.changes(entry)
 	if err != nil {
 		return store.Approval{}, err
@@ -106,12 +106,16 @@ func (a *app) decide(ctx context.Context, entry *audit.Entry, id string, d decis
 	if err := a.preview(review.Plan, review.Remaining(), true); err != nil {
 		return store.Approval{}, err
 	}
-	if err := a.confirm(question); err != nil {
+	if err := a.ask(question); err != nil {
+		return store.Approval{}, err
+	}
+	proof, err := a.sign(question, passkey.Approval(review.ID, review.PlanHash))
+	if err != nil {
 		return store.Approval{}, err
 	}
 	granting := *entry
-	granting.Tool = "approve"
-	return approve.Grant(a.home.Log, granting, review.Plan, cmp.Or(d.approver, userName()), changes.Workspaces.Policy.Approval.TTL)
+	granting.Tool, granting.Principal = "approve", a.principal
+	return approve.Grant(a.home.Log, granting, review.Plan, approve.Consent{Approver: d.approver, Proof: proof, TTL: changes.Workspaces.Policy.Approval.TTL})
 }
 
 // review validates a plan, striking the steps in skip and offering to strike stale ones.
@@ -153,7 +157,7 @@ func (a *app) offerToSkip(review change.Review) error {
 	if len(review.Stale) > listed {
 		a.printf("  …\n")
 	}
-	return a.confirm("Skip what is stale, and review the rest?")
+	return a.ask("Skip what is stale, and review the rest?")
 }
 
 func abridge(numbers []int) string {
@@ -162,11 +166,4 @@ func abridge(numbers []int) string {
 		return shown + ", …"
 	}
 	return shown
-}
-
-func userName() string {
-	if current, err := user.Current(); err == nil && current.Username != "" {
-		return current.Username
-	}
-	return "operator"
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"remit/internal/audit"
@@ -66,14 +65,8 @@ func servicesOf(p *policy.Policy) (services []google.Service) {
 	return services
 }
 
-// visit sends the person to a page of Google's.
-func (a *app) visit(url string) {
-	a.printf("Finish in your browser within %.0f minutes. If none opens, go to this address on this machine:\n\n%s\n\n", auth.Patience.Minutes(), url)
-	if os.Getenv("BROWSER") != "none" {
-		browser.Stdout, browser.Stderr = nil, nil
-		go browser.OpenURL(url) //nolint:errcheck // the address is printed, and some browsers return only when they are closed
-	}
-}
+// visitGoogle sends the person to a page of Google's.
+func (a *app) visitGoogle(url string) { a.visit(url, auth.Patience) }
 
 func (a *app) login(ctx context.Context, _ *audit.Entry, _ []string) error {
 	p, err := a.trusted()
@@ -87,7 +80,7 @@ func (a *app) login(ctx context.Context, _ *audit.Entry, _ []string) error {
 		a.printf("Google's MCP servers take only an OAuth client that was made with \"Use this client for an AI-powered agent\" ticked,\n" +
 			"in a project that has their services enabled. With any other, signing in works and every call then fails.\n")
 	}
-	granted, err := account.Login(ctx, slices.Contains(services, google.SheetsService), a.visit)
+	granted, err := account.Login(ctx, slices.Contains(services, google.SheetsService), a.visitGoogle)
 	if err != nil {
 		return err
 	}

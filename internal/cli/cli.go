@@ -1,5 +1,5 @@
-// Package cli is the person's side: Remit's commands. It is the only place
-// where an approval can begin, and only at a terminal.
+// Package cli is the person's side: Remit's commands. An approval can begin only
+// here, at a terminal, or in package review.
 package cli
 
 import (
@@ -41,17 +41,21 @@ type app struct {
 	stdin          *os.File
 	answers        *bufio.Reader
 	stdout, stderr io.Writer
+	screen         io.Writer // stdout, unseen by the witness
 
 	ctx      context.Context // the command's
 	home     *home.Home
 	logLevel string
 	json     bool
 	yes      bool
+
+	witness   *witness
+	principal string // the passkey that last confirmed
 }
 
 // Run runs the command that args name, and returns its exit status.
 func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, answers: bufio.NewReader(stdin), stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, answers: bufio.NewReader(stdin), stdout: stdout, screen: stdout, stderr: stderr}
 	root := &cobra.Command{
 		Use:           "remit",
 		Short:         "Governed access to your folders for an AI assistant",
@@ -65,20 +69,20 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	root.SetVersionTemplate("remit {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.logLevel, "log-level", "", "debug, info, warn or error (default $REMIT_LOG, else info)")
-	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.addCommand(), a.trustCommand(), a.doctorCommand())
+	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.addCommand(), a.trustCommand(), a.passkeyCommand(), a.doctorCommand())
 	group(root, "Serve an assistant:", a.serveCommand(), a.callCommand())
-	group(root, "Review and undo its plans:", a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
+	group(root, "Review and undo its plans:", a.reviewCommand(), a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
 		a.applyCommand(), a.undoCommand(), a.settleCommand(), a.tidyCommand())
 	group(root, "Reach Google:", a.authCommand(), a.workspaceCommand(), a.grantCommand(), a.grantsCommand())
 	group(root, "Work on a project:", a.snapshotCommand(), a.scaffoldCommand())
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
-	root.AddCommand(a.versionCommand(), a.workerCommand(), a.taskCommand())
+	root.AddCommand(a.versionCommand(), a.workerCommand(), a.taskCommand(), a.reviewServerCommand())
 
 	// Whatever fails before a command is reached is wrong usage.
 	reached := false
 	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
 		// A server's standard input is its client's, whatever it is connected to.
-		if reached = true; command.Name() != "serve" && a.needPerson("") == nil {
+		if reached = true; command.Name() != "serve" && a.atTerminal() {
 			command.SetContext((&google.Conversation{Ask: a.askGoogles}).With(command.Context()))
 		}
 		a.ctx = command.Context()
@@ -142,6 +146,7 @@ func (a *app) record(name string, action func(*audit.Entry) error) error {
 }
 
 func (a *app) close(entry *audit.Entry, err error) error {
+	entry.Principal = a.principal
 	if errors.Is(err, errReported) {
 		entry.Shortfall = cmp.Or(entry.Shortfall, audit.Declined)
 		return cmp.Or(a.home.Log.Close(*entry, nil), err)
@@ -149,22 +154,9 @@ func (a *app) close(entry *audit.Entry, err error) error {
 	return a.home.Log.Close(*entry, err)
 }
 
-// changes returns the engine under the trusted policy.
-func (a *app) changes(entry *audit.Entry) (change.Caller, error) {
-	set, err := a.home.Workspaces()
-	set.Context = a.ctx
-	return a.home.Changes(set, entry), err
-}
+func (a *app) changes(entry *audit.Entry) (change.Caller, error) { return a.home.Trusted(a.ctx, entry) }
 
-// records returns the engine for looking at proposals, which a person may do
-// whatever state the policy is in.
-func (a *app) records(entry *audit.Entry) change.Caller {
-	changes, err := a.changes(entry)
-	if err != nil {
-		changes.Workspaces.Policy, changes.Workspaces.Served = nil, nil
-	}
-	return changes
-}
+func (a *app) records(entry *audit.Entry) change.Caller { return a.home.Records(a.ctx, entry) }
 
 func (a *app) logger(usual slog.Level) (*slog.Logger, error) {
 	if name := cmp.Or(a.logLevel, os.Getenv("REMIT_LOG"), os.Getenv("MCPDT_LOG")); name != "" {

@@ -100,10 +100,13 @@ func (a *app) grant(ctx context.Context, entry *audit.Entry, name string, args [
 
 // grantPicked grants all that it can of what the person picks, which is their answer.
 func (a *app) grantPicked(ctx context.Context, entry *audit.Entry, to driveTarget) (failed error) {
+	if err := a.vouch(fmt.Sprintf("Pick files for the workspace %s (writes: %s)?", to.ID, to.Writes)); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	a.printf("Pick what the workspace %s (writes: %s) may reach.\n", to.ID, to.Writes)
-	ids, err := a.home.Account(to.policy).Pick(ctx, a.visit)
+	ids, err := a.home.Account(to.policy).Pick(ctx, a.visitGoogle)
 	if err != nil {
 		return err
 	}
@@ -140,6 +143,7 @@ func (t driveTarget) grantable(ctx context.Context, id, advice string) (google.F
 }
 
 func (a *app) recordGrant(entry *audit.Entry, to driveTarget, file google.File) error {
+	entry.Principal = a.principal
 	if err := approve.GrantItem(a.home.Log, *entry, to.Workspace, file.ID); err != nil {
 		return err
 	}

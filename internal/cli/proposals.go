@@ -101,7 +101,7 @@ func (a *app) preview(p change.Plan, steps []plan.Step, brief bool) error {
 		return err
 	}
 	a.printf("Proposal %s (%s), made %s\n", p.ID, p.Status, local(p.CreatedAt))
-	a.printf("Workspace %s: %s\n", text.Escape(p.Workspace), text.Escape(strings.TrimSuffix(strings.TrimPrefix(p.Identity, "local:"), ":")))
+	a.printf("Workspace %s: %s\n", text.Escape(p.Workspace), text.Escape(p.Place()))
 	a.printf("Plan hash %s\n", p.PlanHash)
 	if p.Undoes != "" {
 		a.printf("It reverses %s.\n", p.Undoes)

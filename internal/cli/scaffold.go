@@ -94,7 +94,7 @@ func (s *scaffolding) complete() error {
 
 func (a *app) scaffold(ctx context.Context, s scaffolding) error {
 	// A person who is here can approve at once, so the plan is applied apart from the call.
-	attended := s.write && !a.json && a.needPerson("scaffold") == nil
+	attended := s.write && !a.json && a.atTerminal()
 	s.DryRun = !s.write || attended
 	arguments, err := json.Marshal(s)
 	if err != nil {
@@ -136,6 +136,9 @@ func (a *app) scaffold(ctx context.Context, s scaffolding) error {
 // applyOrAsk runs a plan, asking first unless the workspace's policy lets it run.
 func (a *app) applyOrAsk(ctx context.Context, entry *audit.Entry, id string) error {
 	if err := a.apply(ctx, entry, id); !fault.Is(err, fault.ApprovalRequired) {
+		return err
+	}
+	if err := a.needPerson("scaffold"); err != nil {
 		return err
 	}
 	changes, err := a.changes(entry)

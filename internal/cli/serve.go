@@ -52,11 +52,9 @@ func (a *app) serve(ctx context.Context, options server.Options) error {
 			options.Logger.Info("chose Google's route", "route", route, "reason", reason)
 		}
 	}
-	// After a first signal, plans that are running finish. A second ends them too.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignalled(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop)
-	signal.Ignore(syscall.SIGPIPE) // nor does a client that goes away end one
+	signal.Ignore(syscall.SIGPIPE) // a client that goes away must not end a plan
 
 	// An idle server holds a megabyte or two, so by default it would collect
 	// every few dozen calls.

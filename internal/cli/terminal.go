@@ -9,39 +9,10 @@ import (
 	"unicode"
 
 	"github.com/schollz/progressbar/v3"
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"remit/internal/change"
-	"remit/internal/fault"
 )
-
-// needPerson fails unless standard input is a terminal. No flag gets round it.
-func (a *app) needPerson(command string) error {
-	if !term.IsTerminal(int(a.stdin.Fd())) {
-		return fault.New(fault.ApprovalNotInteractive, "`remit %s` is for a person, and standard input is not a terminal. Run it yourself in one.", command)
-	}
-	return nil
-}
-
-func (a *app) yesFlag(command *cobra.Command) *cobra.Command {
-	command.Flags().BoolVarP(&a.yes, "yes", "y", false, "do not ask (a terminal is still needed)")
-	return command
-}
-
-// confirm asks a question whose default answer is no.
-func (a *app) confirm(question string) error {
-	if a.yes {
-		return nil
-	}
-	a.printf("%s [y/N] ", question)
-	answer, _ := a.answers.ReadString('\n') // no answer is a no
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
-		return nil
-	}
-	a.printf("Declined.\n")
-	return errReported
-}
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)

@@ -110,8 +110,9 @@ type proposal struct {
 			ReasonCode      string `json:"reason_code"`
 		}
 	}
-	Notes []string
-	Next  string
+	Notes     []string
+	Next      string
+	ReviewURL string `json:"review_url"`
 }
 
 func (c *client) propose(ops ...args) proposal {

@@ -149,6 +149,7 @@ type auditRow struct {
 	ID            int64
 	CorrelationID string `json:"correlation_id"`
 	Actor         string
+	Principal     string
 	Tool          string
 	Workspace     string
 	Target        string

@@ -4,6 +4,7 @@
 package home
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"time"
@@ -99,4 +100,21 @@ func (h *Home) Workspaces() (workspace.Set, error) {
 // Changes returns the engine as one action may use it.
 func (h *Home) Changes(set workspace.Set, entry *audit.Entry) change.Caller {
 	return change.Caller{Engine: h.Engine, Workspaces: set, Entry: entry}
+}
+
+// Trusted returns the engine for a person's action under the trusted policy.
+func (h *Home) Trusted(ctx context.Context, entry *audit.Entry) (change.Caller, error) {
+	set, err := h.Workspaces()
+	set.Context = ctx
+	return h.Changes(set, entry), err
+}
+
+// Records returns the engine for looking at proposals, which a person may do
+// whatever state the policy is in.
+func (h *Home) Records(ctx context.Context, entry *audit.Entry) change.Caller {
+	changes, err := h.Trusted(ctx, entry)
+	if err != nil {
+		changes.Workspaces.Policy, changes.Workspaces.Served = nil, nil
+	}
+	return changes
 }

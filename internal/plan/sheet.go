@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"io"
-	"strings"
 	"text/tabwriter"
 
 	"remit/internal/grid"
@@ -30,10 +29,6 @@ func (s *Step) NoReturn(why string) {
 func Reject(index int, summary string, reason Reason, format string, args ...any) Rejection {
 	rejected, _ := rejection(index, summary, refuse(reason, format, args...)) // a refusal is always one
 	return rejected
-}
-
-func (s Step) sheetSummary() string {
-	return fmt.Sprintf("%s in %s (%s)", strings.ReplaceAll(string(s.Op), "_", " "), s.spreadsheet(), s.Sheet.Where())
 }
 
 func (s Step) spreadsheet() string {

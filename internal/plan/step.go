@@ -6,6 +6,7 @@ package plan
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"remit/internal/grid"
 	"remit/internal/text"
@@ -158,26 +159,52 @@ func (s Step) Replaces() bool {
 // Removes reports whether the step takes its item out of the workspace.
 func (s Step) Removes() bool { return s.Op == Trash || s.Op == RemoveFolder }
 
-// Summary says what the step does in one line, with names escaped and no content.
-func (s Step) Summary() string {
-	if s.Sheet != nil {
-		return s.sheetSummary()
+// Displaces reports whether the step takes a whole item away.
+func (s Step) Displaces() bool { return s.Removes() || s.Op == Write && s.Replaces() }
+
+// Adds reports whether the workspace has an item more after the step.
+func (s Step) Adds() bool { return s.Op != Move && s.Op != Rename && s.Creates() }
+
+// Caution says why the step needs a person, unless Final says it already.
+func (s Step) Caution() string {
+	if s.Hold == notUndoable {
+		return ""
 	}
-	verb := string(s.Op)
-	switch {
-	case s.Op == CreateFolder:
-		verb = "create folder"
-	case s.Op == RemoveFolder:
-		verb = "remove empty folder"
-	case s.Op == Write && s.Replaces():
-		verb = "overwrite"
-	}
-	line := verb + " " + text.Escape(s.Path)
-	if s.To != "" {
-		line += " → " + text.Escape(s.To)
-	}
-	return line + s.measure()
+	return s.Hold
 }
+
+// Changes returns the unified hunks of what the step does to a file's text.
+func (s Step) Changes() string {
+	if s.Op == Write && s.Creates() {
+		return text.DiffProposed(nil, s.Content, "")
+	}
+	return s.Diff
+}
+
+// Verb says what the step does in a word or three.
+func (s Step) Verb() string {
+	switch {
+	case s.Op == RemoveFolder:
+		return "remove empty folder"
+	case s.Op == Write && s.Replaces():
+		return "overwrite"
+	}
+	return strings.ReplaceAll(string(s.Op), "_", " ")
+}
+
+// Object says what the step acts on, with names escaped and no content.
+func (s Step) Object() string {
+	switch {
+	case s.Sheet != nil:
+		return fmt.Sprintf("in %s (%s)", s.spreadsheet(), s.Sheet.Where())
+	case s.To != "":
+		return text.Escape(s.Path) + " → " + text.Escape(s.To) + s.measure()
+	}
+	return text.Escape(s.Path) + s.measure()
+}
+
+// Summary says what the step does in one line.
+func (s Step) Summary() string { return s.Verb() + " " + s.Object() }
 
 func (s Step) measure() string {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -161,4 +162,12 @@ func (f *File) PinRoot(id, resolved string) (pinned string, err error) {
 // still counts as a change. It replaces the pinned roots with roots.
 func (f *File) Trust(shown *Loaded, roots map[string]string) error {
 	return f.locked(func() error { return f.writePin(shown.values, roots) })
+}
+
+// RequiresPasskey reports what the pin says of approval.require_passkey, whatever
+// the file says now. It is not known if the pin is damaged.
+func (f *File) RequiresPasskey() (required, known bool, err error) {
+	_, _ = f.Load() // it pins a configuration that has no pin; an invalid one leaves the pin as it is
+	p, err := f.readPin()
+	return strings.EqualFold(p.Values["approval.require_passkey"].Text, "true"), !p.damaged, err
 }

@@ -102,7 +102,8 @@ type Sandbox struct {
 
 // Approval holds the rules for a person's approvals.
 type Approval struct {
-	TTL time.Duration
+	TTL            time.Duration
+	RequirePasskey bool
 }
 
 // Organizer chooses what sorts files into folders.

@@ -188,12 +188,8 @@ func sandbox(s setting) *Sandbox {
 
 func (a *Approval) read(s setting) {
 	s.decode(fields{
-		"ttl": into(&a.TTL, duration),
-		"require_passkey": func(s setting) {
-			if boolean(s) {
-				s.fail("this build has no passkeys, so it cannot require one; expected false")
-			}
-		},
+		"ttl":             into(&a.TTL, duration),
+		"require_passkey": into(&a.RequirePasskey, boolean),
 	})
 }
 

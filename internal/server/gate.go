@@ -171,9 +171,9 @@ func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entr
 	end.entry = entry
 	call := &tools.Call{Workspaces: set, Changes: g.home.Changes(set, &end.entry), Entry: &end.entry, Command: g.home.Command,
 		Duplicates: &g.home.Duplicates, Organizer: &g.home.Organizer, Documents: g.home.Documents.Under(set.Policy.Limits), Progress: request.Progress,
-		Templates: g.home.Templates,
-		Sheets:    func() *sheets.Service { return g.home.Sheets(set.Policy) },
-		Drive:     func() google.Invoker { return g.home.Drive(set.Policy) }}
+		Templates: g.home.Templates, ReviewURL: g.reviewURL,
+		Sheets: func() *sheets.Service { return g.home.Sheets(set.Policy) },
+		Drive:  func() google.Invoker { return g.home.Drive(set.Policy) }}
 	defer call.Close()
 	defer func() {
 		if panicked := recover(); panicked != nil {
@@ -183,6 +183,14 @@ func (g *Gate) run(ctx context.Context, tool tools.Tool, set workspace.Set, entr
 	}()
 	end.result, end.err = tool.Run(ctx, call, request.Arguments)
 	return end
+}
+
+func (g *Gate) reviewURL(id string) string {
+	url, err := g.home.ReviewURL(id)
+	if err != nil {
+		g.Logger.Warn("the review page could not be started", "error", err)
+	}
+	return url
 }
 
 // workspaces returns what this gate serves. Like home.Workspaces, it returns a

@@ -23,14 +23,15 @@ type Approval struct {
 	ProposalID, PlanHash, Approver string
 	ApprovedAt, ExpiresAt          time.Time
 	State                          ApprovalState
+	Proof                          string // a passkey's, or ""
 }
 
 // LatestApproval returns a proposal's newest approval as it stands at now.
 func (r Reader) LatestApproval(id string, now time.Time) (Approval, error) {
 	a := Approval{ProposalID: id}
 	var approved, expires int64
-	err := r.row("SELECT plan_hash, approver, approved_at, expires_at, state FROM approvals WHERE proposal_id = ? ORDER BY id DESC LIMIT 1", id).
-		Scan(&a.PlanHash, &a.Approver, &approved, &expires, &a.State)
+	err := r.row("SELECT plan_hash, approver, approved_at, expires_at, state, proof FROM approvals WHERE proposal_id = ? ORDER BY id DESC LIMIT 1", id).
+		Scan(&a.PlanHash, &a.Approver, &approved, &expires, &a.State, &a.Proof)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Approval{State: ApprovalNone}, nil
 	}
@@ -47,8 +48,8 @@ func (tx Tx) InsertApproval(a Approval) error {
 	if err := tx.SupersedeApprovals(a.ProposalID); err != nil {
 		return err
 	}
-	_, err := tx.exec("INSERT INTO approvals (proposal_id, plan_hash, approver, approved_at, expires_at, state) VALUES (?, ?, ?, ?, ?, 'active')",
-		a.ProposalID, a.PlanHash, a.Approver, a.ApprovedAt.UnixMilli(), a.ExpiresAt.UnixMilli())
+	_, err := tx.exec("INSERT INTO approvals (proposal_id, plan_hash, approver, approved_at, expires_at, state, proof) VALUES (?, ?, ?, ?, ?, 'active', ?)",
+		a.ProposalID, a.PlanHash, a.Approver, a.ApprovedAt.UnixMilli(), a.ExpiresAt.UnixMilli(), a.Proof)
 	return err
 }
 

@@ -98,13 +98,28 @@ func (tx Tx) insertAudit(last auditHead, next Chainer) (head auditHead, added bo
 
 // AuditFrom streams the rows from an id on, oldest first.
 func (r Reader) AuditFrom(id int64) iter.Seq2[AuditRow, error] {
-	return each(r, func(row scanner) (a AuditRow, err error) {
-		var rejections string
-		err = row.Scan(&a.ID, &a.V, &a.TS, &a.CorrelationID, &a.Actor, &a.Principal, &a.Tool, &a.Workspace, &a.Target, &a.Outcome,
-			&a.ReasonCode, &a.ProposalID, &a.PlanHash, &rejections, &a.ApprovedBy, &a.DurationMS, &a.Hash)
-		a.Rejections = json.RawMessage(rejections)
-		return a, err
-	}, `SELECT id, v, ts, correlation_id, actor, ifnull(principal, ''), tool, ifnull(workspace, ''), ifnull(target, ''), outcome,
-		ifnull(reason_code, ''), ifnull(proposal_id, ''), ifnull(plan_hash, ''), ifnull(rejections, ''), ifnull(approved_by, ''),
-		duration_ms, hash FROM audit WHERE id >= ? ORDER BY id`, id)
+	return each(r, scanAudit, selectAudit+"WHERE id >= ? ORDER BY id", id)
+}
+
+// An AuditFilter selects rows. An empty field selects all.
+type AuditFilter struct {
+	Actor, Outcome, Tool, Workspace, ProposalID string
+}
+
+// AuditBefore returns up to limit rows from below an id, newest first.
+func (r Reader) AuditBefore(id int64, f AuditFilter, limit int) ([]AuditRow, error) {
+	return all(r, scanAudit, selectAudit+`WHERE id < ?1 AND ?2 IN ('', actor) AND ?3 IN ('', outcome) AND ?4 IN ('', tool)
+		AND ?5 IN ('', workspace) AND ?6 IN ('', proposal_id) ORDER BY id DESC LIMIT ?7`, id, f.Actor, f.Outcome, f.Tool, f.Workspace, f.ProposalID, limit)
+}
+
+const selectAudit = `SELECT id, v, ts, correlation_id, actor, ifnull(principal, ''), tool, ifnull(workspace, ''), ifnull(target, ''), outcome,
+	ifnull(reason_code, ''), ifnull(proposal_id, ''), ifnull(plan_hash, ''), ifnull(rejections, ''), ifnull(approved_by, ''),
+	duration_ms, hash FROM audit `
+
+func scanAudit(row scanner) (a AuditRow, err error) {
+	var rejections string
+	err = row.Scan(&a.ID, &a.V, &a.TS, &a.CorrelationID, &a.Actor, &a.Principal, &a.Tool, &a.Workspace, &a.Target, &a.Outcome,
+		&a.ReasonCode, &a.ProposalID, &a.PlanHash, &rejections, &a.ApprovedBy, &a.DurationMS, &a.Hash)
+	a.Rejections = json.RawMessage(rejections)
+	return a, err
 }

@@ -45,6 +45,7 @@ type Proposal struct {
 	NextOffset int        `json:"next_offset,omitempty"`
 	Validation validation `json:"validation"`
 	Notes      []string   `json:"notes,omitempty"`
+	ReviewURL  string     `json:"review_url,omitempty"`
 	Next       string     `json:"next,omitempty"`
 }
 
@@ -127,17 +128,18 @@ func (c *Call) proposal(p store.Proposal, offset, spare int) (Proposal, error) {
 		total = max(details(steps[0]), 1)
 	}
 	total = max(total, p.RejectedCount)
-	next, err := c.next(p)
+	url := c.ReviewURL(p.ID)
+	next, err := c.next(p, url)
 	return fit(min(proposalPageBytes, c.limits().PageBytes)-spare, min(max(total-offset, 0), proposalPageSteps), func(n int) Proposal {
 		shown := leading(steps, n)
 		page := describe(p, shown, previewOf(shown, offset, n), leading(rejected, n))
-		page.Next, page.NextOffset = next, pageOf(offset, n, total).NextOffset
+		page.ReviewURL, page.Next, page.NextOffset = url, next, pageOf(offset, n, total).NextOffset
 		return page
 	}), err
 }
 
 // next says what to do about a proposal now.
-func (c *Call) next(p store.Proposal) (string, error) {
+func (c *Call) next(p store.Proposal, url string) (string, error) {
 	declared, err := c.Workspaces.Find(p.Workspace, false)
 	if err != nil {
 		return "", err
@@ -149,6 +151,9 @@ func (c *Call) next(p store.Proposal) (string, error) {
 		return "Nothing was accepted. Read validation.rejected and propose again.", err
 	case pending && (approval.State == store.ApprovalActive || declared.Writes == policy.WritesAuto && p.Hold == ""):
 		return "It may run: call apply_proposal with dry_run false. A person can read it first with `" + c.Command("show", p.ID) + "`", err
+	case pending && url != "":
+		return "Nothing has changed yet. Ask the person to review and approve it at " + url + " and then, unless they applied it there, " +
+			"call apply_proposal with dry_run false. In a terminal they can instead run `" + c.Command("approve", p.ID) + "`", err
 	case pending:
 		return "Nothing has changed yet. Ask the person to review and approve it in a terminal, then call apply_proposal with dry_run false. They run `" +
 			c.Command("approve", p.ID) + "`", err

@@ -79,7 +79,7 @@ func runScaffold(ctx context.Context, call *Call, args scaffoldArgs) (Scaffolded
 			result.Stats.FilesWritten, result.Stats.BytesWritten = len(layout.Writes), layout.Bytes
 		}
 		result.ProposalID = p.ID
-		if result.Next, err = call.next(p); err != nil {
+		if result.Next, err = call.next(p, call.ReviewURL(p.ID)); err != nil {
 			return Scaffolded{}, err
 		}
 	}

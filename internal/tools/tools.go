@@ -109,6 +109,8 @@ type Call struct {
 	Progress func(done int, what string)
 	// Command returns a remit command line that a person can paste.
 	Command func(args ...string) string
+	// ReviewURL returns where a person with a passkey can review a proposal, or "".
+	ReviewURL func(id string) string
 
 	opened []*workspace.Workspace
 	images []document.Image

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"remit/internal/fault"
+	"remit/internal/passkey"
+	"remit/internal/review"
+)
+
+// A witness is kept while the policy requires a passkey, so that the browser can
+// show what the terminal did.
+type witness struct {
+	command string
+	shown   strings.Builder
+}
+
+// forget drops what was shown for an earlier question.
+func (w *witness) forget() {
+	if w != nil {
+		w.shown.Reset()
+	}
+}
+
+func (a *app) atTerminal() bool { return term.IsTerminal(int(a.stdin.Fd())) }
+
+func (a *app) needTerminal(command string) error {
+	if !a.atTerminal() {
+		return fault.New(fault.ApprovalNotInteractive, "`remit %s` is for a person, and standard input is not a terminal. Run it yourself in one.", command)
+	}
+	return nil
+}
+
+// needPerson fails unless a person could be here. No flag gets round it. Before
+// it acts, the command must also call confirm or vouch.
+func (a *app) needPerson(command string) error {
+	if err := a.needTerminal(command); err != nil {
+		return err
+	}
+	switch ring, required, err := a.home.Passkeys(); {
+	case err != nil || !required || a.witness != nil:
+		return err
+	case len(ring.Keys) == 0:
+		return fault.New(fault.ApprovalRequired, "The policy requires a passkey for `remit %s`, and none is enrolled. Run `remit passkey add`.", command)
+	}
+	a.witness = &witness{command: command}
+	a.stdout = io.MultiWriter(a.stdout, &a.witness.shown)
+	return nil
+}
+
+// needVouched is needPerson for a command that has nothing to ask at the terminal.
+func (a *app) needVouched(command, question string) error {
+	if err := a.needPerson(command); err != nil {
+		return err
+	}
+	return a.vouch(question)
+}
+
+func (a *app) yesFlag(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVarP(&a.yes, "yes", "y", false, "do not ask (a terminal, and any required passkey, is still needed)")
+	return command
+}
+
+// confirm gets a person's consent to what has been printed.
+func (a *app) confirm(question string) error {
+	if err := a.ask(question); err != nil {
+		return err
+	}
+	return a.vouch(question)
+}
+
+// ask puts a question whose default answer is no.
+func (a *app) ask(question string) error {
+	if a.yes {
+		return nil
+	}
+	a.prompt("%s [y/N] ", question)
+	answer, _ := a.answers.ReadString('\n') // no answer is a no
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+		return nil
+	}
+	return a.declined()
+}
+
+// prompt prints what is not for the witness.
+func (a *app) prompt(format string, args ...any) {
+	fmt.Fprintf(a.screen, format, args...)
+}
+
+func (a *app) declined() error {
+	a.prompt("Declined.\n")
+	return errReported
+}
+
+// vouch has a passkey confirm what has been printed, if the policy requires one.
+func (a *app) vouch(question string) error {
+	_, err := a.sign(question, "")
+	return err
+}
+
+// sign is vouch for a statement that will be verified again. It returns the proof, if any.
+func (a *app) sign(question string, statement passkey.Statement) (string, error) {
+	if a.witness == nil {
+		return "", nil
+	}
+	request := review.Request{Purpose: review.Confirm, Command: a.witness.command, Shown: strings.TrimSpace(a.witness.shown.String()), Question: question}
+	a.witness.forget()
+	statement = cmp.Or(statement, passkey.Statement("confirm "+question+"\n"+request.Shown))
+	ring, _, err := a.home.Passkeys()
+	if err != nil {
+		return "", err
+	}
+	challenge, err := ring.Ask(statement)
+	if err != nil {
+		return "", err
+	}
+	request.Options = string(challenge.Options)
+	assertion, err := a.relay(request)
+	if err != nil {
+		return "", err
+	}
+	signature, err := passkey.Accept(a.home.Log.Store, challenge, statement, assertion, a.home.Log.Now())
+	a.principal = signature.Key.Name
+	return signature.Proof, err
+}
+
+// relay puts a request to the person's authenticator, by way of the review page.
+func (a *app) relay(request review.Request) (json.RawMessage, error) {
+	origin, err := a.home.StartPage()
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := untilSignalled(a.ctx)
+	defer stop()
+	link, err := review.NewLink(a.home.Log, origin, request)
+	if err != nil {
+		return nil, err
+	}
+	a.visit(link.URL, passkey.Patience)
+	answer, err := link.Await(ctx)
+	if errors.Is(err, review.ErrDeclined) {
+		return nil, a.declined()
+	}
+	return answer, err
+}
+
+// visit sends the person to a page that waits for them.
+func (a *app) visit(url string, patience time.Duration) {
+	a.open(fmt.Sprintf("Finish in your browser within %.0f minutes.", patience.Minutes()), url)
+}
+
+func (a *app) open(instruction, url string) {
+	a.prompt("%s If no browser opens, go to this address on this machine:\n\n%s\n\n", instruction, url)
+	if os.Getenv("BROWSER") != "none" {
+		browser.Stdout, browser.Stderr = nil, nil
+		go browser.OpenURL(url) //nolint:errcheck // the address is printed, and some browsers return only when they are closed
+	}
+}

@@ -1,0 +1,211 @@
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/webauthn"
+	"github.com/chromedp/chromedp"
+	"github.com/creack/pty"
+)
+
+// A browser is a real Chromium with a virtual fingerprint reader.
+type browser struct {
+	t      *testing.T
+	ctx    context.Context
+	reader webauthn.AuthenticatorID
+}
+
+func newBrowser(t *testing.T) *browser {
+	t.Helper()
+	needProgram(t, "chromium")
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.WindowSize(1100, 900),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(func() { closeTab(); quit(); giveUp() })
+	b := &browser{t: t, ctx: ctx}
+	b.open("about:blank")
+	_, err := chromedp.Call(ctx, webauthn.Enable, webauthn.EnableParams{})
+	must(t, err)
+	b.reader = b.plugIn(webauthn.AuthenticatorTransportInternal)
+	return b
+}
+
+func (b *browser) plugIn(transport webauthn.AuthenticatorTransport) webauthn.AuthenticatorID {
+	b.t.Helper()
+	added, err := chromedp.Call(b.ctx, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{Options: &webauthn.VirtualAuthenticatorOptions{
+		Protocol: webauthn.AuthenticatorProtocolCtap2, Transport: transport,
+		HasResidentKey: true, HasUserVerification: true, IsUserVerified: true, AutomaticPresenceSimulation: true}})
+	must(b.t, err)
+	return added.AuthenticatorID
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	must(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func (b *browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
+
+// eval returns an expression's value, once settled, as a string.
+func (b *browser) eval(script string) string {
+	b.t.Helper()
+	value, err := b.try(script)
+	must(b.t, err)
+	return value
+}
+
+func (b *browser) try(script string) (string, error) {
+	return chromedp.Run(b.ctx, chromedp.Evaluate[string]("(async () => String(await ("+script+")))()", chromedp.EvalAwaitPromise))
+}
+
+// until waits for a condition, across any loading of pages.
+func (b *browser) until(condition string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if value, _ := b.try(`document.readyState == "complete" && !!(` + condition + `)`); value == "true" {
+			return
+		}
+	}
+	b.t.Fatalf("never true: %s\n%s", condition, clip(b.eval("document.body.innerText")))
+}
+
+func (b *browser) shows(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("document.querySelector(%q)?.textContent.includes(%q)", selector, text))
+}
+
+func (b *browser) text(selector string) string {
+	b.t.Helper()
+	return b.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent).join('|')", selector))
+}
+
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("document.body.ariaBusy != 'true' && document.querySelector(%q)?.disabled === false", selector))
+	b.eval(fmt.Sprintf("document.querySelector(%q).scrollIntoView({block: 'center'})", selector))
+	b.eval("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b *browser) press(action string) { b.t.Helper(); b.click("[data-do=" + action + "]") }
+
+func (b *browser) scheme(name string) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}}})
+	must(b.t, err)
+}
+
+// looks checks that a page needs no sideways scrolling, wide or narrow, and that
+// it has a dark form. With REMIT_SCREENSHOTS it saves each form in that folder.
+func (b *browser) looks(name string) {
+	b.t.Helper()
+	backgrounds := map[string]bool{}
+	for _, form := range []struct {
+		scheme string
+		width  int64
+	}{{"dark", 360}, {"light", 1100}} {
+		b.scheme(form.scheme)
+		b.do(chromedp.EmulateViewport(form.width, 900))
+		equal(b.t, b.eval("document.documentElement.scrollWidth <= innerWidth"), "true")
+		backgrounds[b.eval("getComputedStyle(document.body).backgroundColor")] = true
+		if dir := os.Getenv("REMIT_SCREENSHOTS"); dir != "" {
+			b.do(chromedp.EmulateViewport(form.width, 3000), chromedp.Sleep(200*time.Millisecond))
+			b.do(chromedp.EmulateViewport(form.width, decode[int64](b.t, b.eval("Math.min(3000, Math.ceil(document.body.offsetHeight) + 16)"))))
+			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+			must(b.t, errors.Join(err, os.WriteFile(filepath.Join(dir, name+"-"+form.scheme+".png"), picture, 0o644)))
+			b.do(chromedp.EmulateViewport(form.width, 900))
+		}
+	}
+	equal(b.t, len(backgrounds), 2)
+}
+
+// A sitting is a command that is still running at a terminal.
+type sitting struct {
+	t      *testing.T
+	cmd    *exec.Cmd
+	screen *bufio.Reader
+	shown  strings.Builder
+}
+
+func (w *world) sit(args ...string) *sitting {
+	w.t.Helper()
+	cmd := w.command(args...)
+	terminal, err := pty.Start(cmd)
+	if errors.Is(err, pty.ErrUnsupported) {
+		w.t.Skip("this system has no pseudo-terminals")
+	}
+	must(w.t, err)
+	w.t.Cleanup(func() { _, _ = cmd.Wait(), terminal.Close() })
+	return &sitting{t: w.t, cmd: cmd, screen: bufio.NewReader(terminal)}
+}
+
+var pageLink = regexp.MustCompile(`^http://localhost:\d+/\S*`)
+
+// link returns the next address of the review page that the command prints.
+func (s *sitting) link() string {
+	s.t.Helper()
+	for {
+		line, err := s.screen.ReadString('\n')
+		if s.shown.WriteString(line); err != nil {
+			s.t.Fatalf("no link in:\n%s", &s.shown)
+		}
+		if link := pageLink.FindString(line); link != "" {
+			return link
+		}
+	}
+}
+
+func (s *sitting) end() exit {
+	s.t.Helper()
+	_, _ = io.Copy(&s.shown, s.screen) // Linux ends a terminal's output with an error
+	return exit{t: s.t, status: exitStatus(s.t, s.cmd.Wait()), stdout: s.shown.String()}
+}
+
+// answer opens the link that a command prints, and presses a button there.
+func (b *browser) answer(s *sitting, button string) {
+	b.t.Helper()
+	b.open(s.link())
+	b.press(button)
+	b.until("!document.getElementById('answered').hidden")
+}
+
+func (b *browser) enrol(w *world) {
+	b.t.Helper()
+	adding := w.sit("passkey", "add", "laptop")
+	b.answer(adding, "answer")
+	adding.end().wants(0, "Enrolled laptop")
+}
+
+// signIn opens a page, which asks for the passkey first.
+func (b *browser) signIn(url string) {
+	b.t.Helper()
+	b.open(url)
+	b.press("signIn")
+	b.shows("nav", "History")
+}
+
+// review runs `remit review` with no passkey, and returns the page's origin.
+func (b *browser) review(w *world) string {
+	b.t.Helper()
+	b.open(w.sit("review").link())
+	b.shows("h1", "Waiting for you")
+	return b.eval("location.origin")
+}

@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+const (
+	briefAbove  = 200 // steps in a plan
+	briefSample = 5   // steps in a group
+)
+
+// A Group is the steps that share a destination.
+type Group struct {
+	Title  string // escaped
+	Shown  []Step
+	Passed []Step // plain ones that a sample stands for
+}
+
+// Groups sorts steps by destination, in the order of each one's first. In a long
+// plan, brief leaves only a sample of each run of plain moves. Whatever displaces
+// something, or waits for a person, is always shown.
+func Groups(steps []Step, brief bool) []Group {
+	var groups []Group
+	places := map[string]int{}
+	for _, step := range steps {
+		title := step.group()
+		if _, known := places[title]; !known {
+			places[title], groups = len(groups), append(groups, Group{Title: title})
+		}
+		groups[places[title]].Shown = append(groups[places[title]].Shown, step)
+	}
+	for i, group := range groups {
+		if brief && len(steps) > briefAbove && len(group.Shown) > 2*briefSample {
+			groups[i].Shown = slices.Clone(group.Shown[:briefSample])
+			for _, step := range group.Shown[briefSample:] {
+				if step.plain() {
+					groups[i].Passed = append(groups[i].Passed, step)
+				} else {
+					groups[i].Shown = append(groups[i].Shown, step)
+				}
+			}
+		}
+	}
+	return groups
+}
+
+func (s Step) plain() bool {
+	return s.Hold == "" && !s.Contents.Folder && (s.Op == Move || s.Op == Copy) || s.Op == RemoveFolder
+}
+
+func (s Step) group() string {
+	switch {
+	case s.Sheet != nil:
+		return strings.TrimSpace("In the spreadsheet " + text.Escape(s.Path))
+	case s.Removes():
+		return "Into Remit's trash"
+	case s.Op == CreateFolder:
+		return "In " + text.Escape(s.Path) + "/"
+	case tree.Parent(s.Target()) == tree.Root:
+		return "In the workspace's root"
+	}
+	return "In " + text.Escape(tree.Parent(s.Target())) + "/"
+}
+
+// Size says how many steps the group has.
+func (g Group) Size() string { return text.Count(len(g.Shown)+len(g.Passed), "step") }
+
+// Tally describes the steps that were passed over.
+func (g Group) Tally() string {
+	types, folders := map[string]int{}, map[string]bool{}
+	for _, step := range g.Passed {
+		types[cmp.Or(strings.ToLower(path.Ext(step.Path)), "other")]++
+		folders[tree.Parent(step.Path)] = true
+	}
+	var common []string
+	for _, ext := range slices.SortedFunc(maps.Keys(types), func(a, b string) int { return cmp.Or(types[b]-types[a], strings.Compare(a, b)) }) {
+		common = append(common, fmt.Sprintf("%d %s", types[ext], text.Escape(ext)))
+	}
+	if len(common) > briefSample {
+		common = append(common[:briefSample], "…")
+	}
+	return fmt.Sprintf("and %s more from %s: %s", humanize.Comma(int64(len(g.Passed))), text.Count(len(folders), "folder"), strings.Join(common, ", "))
+}
+
+// Keeping says how much steps will put in Remit's home, or is "" for nothing.
+func Keeping(steps []Step) string {
+	var kept int64
+	for _, step := range steps {
+		if (step.Removes() || step.Replaces()) && step.Drive.Item == "" {
+			kept += step.Contents.Bytes
+		}
+	}
+	if kept == 0 {
+		return ""
+	}
+	return size(kept) + " will be kept in Remit's home until `remit prune`."
+}

@@ -1,0 +1,56 @@
+// What every page's buttons do.
+import { actions as planActions } from "./plan.js";
+import { ceremony, report, send, sign } from "./server.js";
+
+const $ = (id) => document.getElementById(id);
+
+async function answer(value) {
+  await send(location.pathname, value);
+  $("ask").hidden = true;
+  $("answered").hidden = false;
+  $("answered").focus();
+}
+
+const actions = {
+  ...planActions,
+  async signIn() {
+    localStorage.secret = (await send("/sign-in", await sign(await send("/sign-in/challenge")))).secret;
+    location.reload();
+  },
+  async signOut() {
+    await send("/sign-out");
+    localStorage.clear();
+    location.assign("/");
+  },
+  async undo({ id }) {
+    location.assign(`/plans/${(await send(`/plans/${id}/undo`)).id}`);
+  },
+  answer: async () => answer(await ceremony($("ask").dataset.purpose, JSON.parse($("ask").dataset.options))),
+  decline: () => answer(null),
+};
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-do]");
+  if (document.body.ariaBusy === "true" || !button) return;
+  report();
+  document.body.ariaBusy = "true";
+  await actions[button.dataset.do](button.dataset).catch(report);
+  document.body.ariaBusy = "false";
+});
+
+report({ message: sessionStorage.problem });
+sessionStorage.clear();
+
+if ($("welcome")) {
+  localStorage.secret = $("welcome").dataset.secret;
+  location.replace("/");
+}
+
+if ($("chain")) {
+  send("/audit/verify").then(({ ok, rows, head, problem }) => {
+    $("chain").classList.add(ok ? "good" : "bad");
+    $("chain").textContent = ok
+      ? `The chain is sound up to row ${rows.toLocaleString()}. Its head is ${head}.`
+      : `The chain is broken: ${problem}.`;
+  }, report);
+}

@@ -1,0 +1,49 @@
+// Talking to Remit and to the authenticator.
+
+// send posts JSON and returns the last line of the answer. Each earlier line goes to onLine.
+export async function send(path, body = {}, onLine = () => {}) {
+  const response = await fetch(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "Remit-Key": localStorage.secret ?? "" },
+    body: JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("Remit’s page has stopped. Run “remit review” in a terminal to start it.");
+  });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let last, rest = "";
+  for (let read; !(read = await reader.read()).done; ) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop();
+    for (const line of lines) {
+      last = JSON.parse(line);
+      if (last.code) throw new Error(last.message);
+      onLine(last);
+    }
+  }
+  return last;
+}
+
+// ceremony has the authenticator "create" a key or "get" an assertion.
+export async function ceremony(purpose, options) {
+  if (!globalThis.PublicKeyCredential?.parseRequestOptionsFromJSON) {
+    throw new Error("This browser is too old for Remit’s passkeys. Update it, or open this address in another.");
+  }
+  const publicKey = purpose === "create"
+    ? PublicKeyCredential.parseCreationOptionsFromJSON(options)
+    : PublicKeyCredential.parseRequestOptionsFromJSON(options);
+  const credential = await navigator.credentials[purpose]({ publicKey }).catch((error) => {
+    throw new Error(error.name === "InvalidStateError"
+      ? "That device already has a passkey for this Remit. Use another."
+      : "The passkey was not used, so nothing has changed. Try again.");
+  });
+  return credential.toJSON();
+}
+
+// sign answers an offer. One with no options needs no answer.
+export async function sign({ id, options }) {
+  return options ? { id, assertion: await ceremony("get", options) } : {};
+}
+
+export function report(error) {
+  document.getElementById("problem").textContent = error?.message ?? "";
+}

@@ -1,0 +1,170 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"remit/internal/approve"
+	"remit/internal/change"
+	"remit/internal/fault"
+	"remit/internal/passkey"
+	"remit/internal/store"
+	"remit/internal/text"
+)
+
+// A choice is the steps that a person has unticked, of the plan that they were shown.
+type choice struct {
+	Shown string `json:"shown"` // its hash
+	Skip  []int  `json:"skip"`
+}
+
+var errChanged = fault.New(fault.PlanStale, "The plan or its files have changed since this page was drawn, so nothing was approved. Reload it and look again.")
+
+func (s *Server) without(v *visit, in choice) (change.Caller, change.Trim, error) {
+	changes, err := s.changes(v)
+	if err != nil {
+		return changes, change.Trim{}, err
+	}
+	trim, err := changes.Without(v.Context(), v.PathValue("id"), in.Skip)
+	if err == nil && trim.PlanHash != in.Shown {
+		err = errChanged
+	}
+	return changes, trim, err
+}
+
+// trimmed is what a choice would leave. Nothing is struck until it is approved.
+type trimmed struct {
+	Hash    string         `json:"hash"`
+	Struck  []int          `json:"struck"`
+	Stale   map[int]string `json:"stale"`
+	Empty   bool           `json:"empty"`
+	Totals  string         `json:"totals"`
+	Outline string         `json:"outline"` // HTML
+}
+
+func (s *Server) trim(v *visit, in choice) (trimmed, error) {
+	_, trim, err := s.without(v, in)
+	if err != nil {
+		return trimmed{}, err
+	}
+	out := trimmed{Hash: trim.Hash, Struck: append([]int{}, trim.Struck...), Stale: map[int]string{},
+		Empty: len(trim.Staying) == 0 && len(trim.Struck) > 0, Totals: totals(len(trim.Staying), len(trim.Struck))}
+	for _, stale := range trim.Stale {
+		out.Stale[stale.Index] = text.Escape(stale.Detail)
+	}
+	var outline strings.Builder
+	err = templates().ExecuteTemplate(&outline, "outlines", outlinesOf(trim.Remaining(), trim.Staying))
+	out.Outline = outline.String()
+	return out, err
+}
+
+func totals(staying, struck int) string {
+	if struck == 0 {
+		return text.Count(staying, "step")
+	}
+	return text.Count(staying, "step") + " of " + humanize.Comma(int64(staying+struck))
+}
+
+// A verdict approves what a choice leaves, which has this hash.
+type verdict struct {
+	choice
+	reply
+	Hash string `json:"hash"`
+}
+
+// challenge offers nothing if no key is enrolled, and then the session is the authority.
+func (s *Server) challenge(v *visit, in verdict) (offer, error) {
+	ring, _, err := s.home.Passkeys()
+	if err != nil || len(ring.Keys) == 0 {
+		return offer{}, err
+	}
+	return s.offer(ring, passkey.Approval(v.PathValue("id"), in.Hash))
+}
+
+func (s *Server) approve(v *visit, in verdict) (none, error) {
+	id := v.PathValue("id")
+	var signature passkey.Signature
+	if v.session.key.Name != "" { // any other session has ended if a key is enrolled
+		var err error
+		if signature, err = s.accept(v, passkey.Approval(id, in.Hash), in.reply); err != nil {
+			return none{}, err
+		}
+	}
+	changes, shown, err := s.strike(v, in)
+	if err != nil {
+		return none{}, err
+	}
+	_, err = approve.Grant(s.home.Log, v.entry, shown, approve.Consent{Proof: signature.Proof, TTL: changes.Workspaces.Policy.Approval.TTL})
+	v.closed = err == nil
+	return none{}, err
+}
+
+// strike makes the stored plan the one that a verdict is for, or fails.
+func (s *Server) strike(v *visit, in verdict) (change.Caller, change.Plan, error) {
+	changes, trim, err := s.without(v, in.choice)
+	if err == nil && trim.Hash != in.Hash {
+		err = errChanged
+	}
+	if err != nil || len(trim.Struck) == 0 {
+		return changes, trim.Plan, err
+	}
+	struck, err := changes.Skip(v.Context(), trim.ID, in.Skip)
+	if err == nil && !slices.Equal(struck, trim.Struck) {
+		err = errChanged
+	}
+	trim.PlanHash = in.Hash // Grant holds the stored plan to it
+	return changes, trim.Plan, err
+}
+
+// progress is one line of apply's answer. The last has a status.
+type progress struct {
+	Done   int          `json:"done"`
+	Total  int          `json:"total"`
+	Status store.Status `json:"status,omitempty"`
+}
+
+const progressEvery = 100 * time.Millisecond
+
+// apply streams lines of JSON. Closing the tab does not stop the plan.
+func (s *Server) apply(v *visit, _ none) (progress, error) {
+	changes, err := s.changes(v)
+	if err != nil {
+		return progress{}, err
+	}
+	var told time.Time
+	outcome, err := changes.Apply(context.WithoutCancel(v.Context()), v.PathValue("id"), func(done, total int) {
+		if time.Since(told) >= progressEvery {
+			told = time.Now()
+			stream := http.NewResponseController(v.w)
+			_ = stream.SetWriteDeadline(told.Add(5 * time.Second)) // nor does a tab that stops reading
+			_ = json.NewEncoder(v.w).Encode(progress{Done: done, Total: total})
+			_ = stream.Flush()
+			_ = stream.SetWriteDeadline(time.Time{})
+		}
+	})
+	return progress{len(outcome.InEffect()), outcome.StepCount, outcome.Status}, err
+}
+
+func (s *Server) reject(v *visit, _ none) (none, error) {
+	return none{}, s.records(v).Reject(v.PathValue("id"))
+}
+
+type proposed struct {
+	ID string `json:"id"`
+}
+
+// undo proposes the reverse plan, which is then reviewed like any other.
+func (s *Server) undo(v *visit, _ none) (proposed, error) {
+	changes, err := s.changes(v)
+	if err != nil {
+		return proposed{}, err
+	}
+	reverse, err := changes.ProposeUndo(v.Context(), v.PathValue("id"))
+	return proposed{reverse.ID}, err
+}

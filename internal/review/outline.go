@@ -1,0 +1,49 @@
+package review
+
+import (
+	"remit/internal/plan"
+	"remit/internal/text"
+)
+
+// An outline is a picture, so it is bounded. The list of steps is complete.
+const (
+	outlineItems = 400 // in a tree
+	folderItems  = 24  // in a folder, of folders and of files each
+)
+
+type outlineView struct {
+	Name   string
+	Folder bool
+	Fate   plan.Fate
+	Items  []outlineView
+	More   int // items that are left out
+}
+
+// outlinesOf returns the trees before and after, or none for a plan that names no files.
+func outlinesOf(steps, staying []plan.Step) []outlineView {
+	before, after := plan.Outlines(steps, staying)
+	if len(before.Children())+len(after.Children()) == 0 {
+		return nil
+	}
+	before.Name, after.Name = "Before", "After"
+	return []outlineView{outlineOf(before, outlineItems), outlineOf(after, outlineItems)}
+}
+
+// outlineOf shows at most room items, which a folder shares among those in it.
+func outlineOf(item *plan.Outline, room int) outlineView {
+	view := outlineView{Name: text.Escape(item.Name), Folder: item.Folder, Fate: item.Fate}
+	var shown []*plan.Outline
+	kinds := map[bool]int{}
+	for _, child := range item.Children() {
+		if kinds[child.Folder] == folderItems || len(shown) >= room {
+			view.More++
+			continue
+		}
+		kinds[child.Folder]++
+		shown = append(shown, child)
+	}
+	for _, child := range shown {
+		view.Items = append(view.Items, outlineOf(child, (room-len(shown))/max(kinds[true], 1)))
+	}
+	return view
+}
