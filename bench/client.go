@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/creack/pty"
 )
 
 // args is a request's parameters.
@@ -91,20 +93,39 @@ func newHome(root string, toolsets ...string) string {
 	return home
 }
 
-func serve(home string) *client {
-	server := exec.Command(*remit, "serve")
-	server.Env = append(os.Environ(), "REMIT_HOME="+home)
-	return start(server)
+func serve(home string) *client { return start(command(home, "serve")) }
+
+func command(home string, arguments ...string) *exec.Cmd {
+	cmd := exec.Command(*remit, arguments...)
+	cmd.Env = append(os.Environ(), "REMIT_HOME="+home, "BROWSER=none")
+	return cmd
+}
+
+// terminals stay open, since closing one hangs up on its command.
+var terminals []*os.File
+
+// atTerminal starts a command on a pseudo-terminal, and returns the first thing
+// that it prints which matches pattern.
+func atTerminal(cmd *exec.Cmd, pattern string) string {
+	terminal := must(pty.Start(cmd))
+	terminals = append(terminals, terminal)
+	for screen := bufio.NewScanner(terminal); screen.Scan(); {
+		if found := regexp.MustCompile(pattern).FindString(screen.Text()); found != "" {
+			return found
+		}
+	}
+	log.Fatalf("%s printed no %s", cmd, pattern)
+	return ""
 }
 
 // run times a program in dir, and returns its output.
 func run(dir, program string, arguments ...string) ([]byte, time.Duration) {
-	command := exec.Command(program, arguments...)
-	command.Dir = dir
+	cmd := exec.Command(program, arguments...)
+	cmd.Dir = dir
 	began := time.Now()
-	out, err := command.Output()
+	out, err := cmd.Output()
 	if err != nil {
-		log.Fatalf("%s: %v", command, err)
+		log.Fatalf("%s: %v", cmd, err)
 	}
 	return out, time.Since(began)
 }

@@ -37,6 +37,7 @@ func main() {
 		{"git", repositories},
 		{"server", serving},
 		{"moves", moving},
+		{"review", reviewing},
 		{"memory", memory},
 		{"scale", scaling},
 	} {
@@ -104,3 +105,6 @@ func millis(ms float64) string {
 	}
 	return fmt.Sprintf("%.0f ms", ms)
 }
+
+// figure reports an amount that has no target.
+func figure(name, amount string) { fmt.Printf("| %s | %s | | | | |\n", name, amount) }

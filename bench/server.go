@@ -94,6 +94,7 @@ func memory() {
 	defer c.stop()
 	c.request("tools/list", args{})
 	bound("Memory when idle", c.megabytes("VmRSS"), 30, "MB")
+	figure("Of that, private to the process", fmt.Sprint(c.megabytes("RssAnon"), " MB"))
 	for _, query := range []string{"ERROR", `[a-z]{4,}[0-9][a-z]{3}[A-Z]`} {
 		call[struct{}](c, "fs_search_content", args{"query": query, "regex": true})
 	}

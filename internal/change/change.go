@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"remit/internal/audit"
 	"remit/internal/fault"
 	"remit/internal/plan"
@@ -50,7 +52,7 @@ func (p Plan) Place() string {
 
 // Remaining returns the steps that are not in effect.
 func (p Plan) Remaining() []plan.Step {
-	var steps []plan.Step
+	steps := make([]plan.Step, 0, len(p.Steps))
 	for _, step := range p.Steps {
 		if p.Journal[step.Number].State != store.Done {
 			steps = append(steps, step)
@@ -138,14 +140,20 @@ func (e *Engine) StepsOf(id string, offset, limit int) ([]plan.Step, error) {
 	return decodeSteps(bodies)
 }
 
-func decodeSteps(bodies [][]byte) (steps []plan.Step, err error) {
-	steps = make([]plan.Step, len(bodies))
-	for i, body := range bodies {
-		if steps[i], err = plan.Decode(body); err != nil {
-			return nil, err
-		}
+// decodeSteps uses every core, since a person waits for a long plan's.
+func decodeSteps(bodies [][]byte) ([]plan.Step, error) {
+	const share = 1024
+	steps := make([]plan.Step, len(bodies))
+	var decoding errgroup.Group
+	for first := 0; first < len(bodies); first += share {
+		decoding.Go(func() (err error) {
+			for i := first; i < min(first+share, len(bodies)) && err == nil; i++ {
+				steps[i], err = plan.Decode(bodies[i])
+			}
+			return err
+		})
 	}
-	return steps, nil
+	return steps, decoding.Wait()
 }
 
 // RejectionsOf returns one page of what was left out of a proposal. A negative

@@ -125,6 +125,7 @@ func (a *app) examinePolicy(ctx context.Context, found *checkup) {
 	if !found.add("pin", "the configuration is trusted", err) {
 		return
 	}
+	a.examinePasskeys(found)
 	a.examineGoogle(ctx, found, set.Policy)
 	for _, declared := range set.Served {
 		err := set.Check(declared.ID)

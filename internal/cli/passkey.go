@@ -165,3 +165,12 @@ func (a *app) removePasskey(_ context.Context, entry *audit.Entry, args []string
 	}
 	return err
 }
+
+func (a *app) examinePasskeys(found *checkup) {
+	switch ring, required, err := a.home.Passkeys(); {
+	case err == nil && required && len(ring.Keys) == 0:
+		found.add("passkeys", "", fault.New(fault.ApprovalRequired, "The policy requires one, and none is enrolled. Run `remit passkey add`."))
+	case err != nil || len(ring.Keys) > 0:
+		found.add("passkeys", text.Count(len(ring.Keys), "key")+" enrolled", err)
+	}
+}

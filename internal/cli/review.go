@@ -34,6 +34,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		if err != nil || server == nil {
 			return err
 		}
+		collectLess()
 		a.printf("Press Ctrl-C to stop the page.\n")
 		return server.Serve(ctx)
 	})
@@ -84,6 +85,7 @@ func (a *app) reviewServerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			collectLess()
 			return review.New(a.home, page).ServeWhileNeeded(ctx)
 		}),
 	}

@@ -56,16 +56,22 @@ func (a *app) serve(ctx context.Context, options server.Options) error {
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a client that goes away must not end a plan
 
-	// An idle server holds a megabyte or two, so by default it would collect
-	// every few dozen calls.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
+	collectLess()
 	options.Tools = tools.All()
-	err := server.New(server.NewGate(a.home, options), version()).ServeStdio(ctx, a.stdin, a.stdout)
+	served := server.New(server.NewGate(a.home, options), version())
+	shedStartup()
+	err := served.ServeStdio(ctx, a.stdin, a.stdout)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		options.Logger.Error("the connection ended", "error", err)
 		return errReported
 	}
 	return nil
+}
+
+// collectLess suits a server, which holds a megabyte or two when idle and so by
+// default would collect every few dozen calls.
+func collectLess() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 }

@@ -114,7 +114,7 @@ func (b *browser) scheme(name string) {
 }
 
 // looks checks that a page needs no sideways scrolling, wide or narrow, and that
-// it has a dark form. With REMIT_SCREENSHOTS it saves each form in that folder.
+// it has a dark form.
 func (b *browser) looks(name string) {
 	b.t.Helper()
 	backgrounds := map[string]bool{}
@@ -126,15 +126,21 @@ func (b *browser) looks(name string) {
 		b.do(chromedp.EmulateViewport(form.width, 900))
 		equal(b.t, b.eval("document.documentElement.scrollWidth <= innerWidth"), "true")
 		backgrounds[b.eval("getComputedStyle(document.body).backgroundColor")] = true
-		if dir := os.Getenv("REMIT_SCREENSHOTS"); dir != "" {
-			b.do(chromedp.EmulateViewport(form.width, 3000), chromedp.Sleep(200*time.Millisecond))
-			b.do(chromedp.EmulateViewport(form.width, decode[int64](b.t, b.eval("Math.min(3000, Math.ceil(document.body.offsetHeight) + 16)"))))
-			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-			must(b.t, errors.Join(err, os.WriteFile(filepath.Join(dir, name+"-"+form.scheme+".png"), picture, 0o644)))
-			b.do(chromedp.EmulateViewport(form.width, 900))
-		}
+		b.photograph(name+"-"+form.scheme, form.width, min(decode[int64](b.t, b.eval("document.body.offsetHeight"))+16, 3000))
 	}
 	equal(b.t, len(backgrounds), 2)
+}
+
+// photograph saves the top of the page in the folder REMIT_SCREENSHOTS, if that is set.
+func (b *browser) photograph(name string, width, height int64) {
+	b.t.Helper()
+	if dir := os.Getenv("REMIT_SCREENSHOTS"); dir != "" {
+		b.eval("scrollTo(0, 0)")
+		b.do(chromedp.EmulateViewport(width, height), chromedp.Sleep(200*time.Millisecond))
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		must(b.t, errors.Join(err, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644)))
+		b.do(chromedp.EmulateViewport(width, 900))
+	}
 }
 
 // A sitting is a command that is still running at a terminal.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ func step(number int) string { return fmt.Sprintf(".steps input[value='%d']", nu
 
 func TestReviewEnrolUntickApproveApplyAndUndo(t *testing.T) {
 	w, b := emptyWorld(t), newBrowser(t)
+	w.root = filepath.Join(w.base, "Downloads")
 	w.configure("workspaces:\n  downloads: {path: '$ROOT', writes: review}\n")
 	w.write(files{"invoice-march.pdf": "3", "invoice-april.pdf": "4", "IMG_2041.jpg": "a", "IMG_2042.jpg": "b", "tenancy.docx": "t",
 		"invoice-april (1).pdf": "4", "todo.md": "# To do\n- file the invoices\n- renew the tenancy\n", ".env": "KEY=1"})
@@ -48,6 +50,7 @@ func TestReviewEnrolUntickApproveApplyAndUndo(t *testing.T) {
 	b.shows("#totals", "7 steps of 10")
 	equal(t, b.text("#outlines section:last-child .name"), "Invoices|invoice-april.pdf|invoice-march.pdf|Photos|IMG_2041.jpg|IMG_2042.jpg|tenancy.docx|todo.md")
 	b.looks("plan")
+	b.photograph("cover", 1100, 1025)
 	contains(t, w.run("show", p.ID).stdout, p.PlanHash) // unticking alone changes nothing
 
 	b.press("approve")

@@ -22,8 +22,8 @@ const (
 // A Group is the steps that share a destination.
 type Group struct {
 	Title  string // escaped
-	Shown  []Step
-	Passed []Step // plain ones that a sample stands for
+	Shown  []*Step
+	Passed []*Step // plain ones that a sample stands for
 }
 
 // Groups sorts steps by destination, in the order of each one's first. In a long
@@ -31,24 +31,22 @@ type Group struct {
 // something, or waits for a person, is always shown.
 func Groups(steps []Step, brief bool) []Group {
 	var groups []Group
-	places := map[string]int{}
-	for _, step := range steps {
+	var sizes []int
+	places, placeOf := map[string]int{}, make([]int, len(steps))
+	for i, step := range steps {
 		title := step.group()
 		if _, known := places[title]; !known {
-			places[title], groups = len(groups), append(groups, Group{Title: title})
+			places[title], groups, sizes = len(groups), append(groups, Group{Title: title}), append(sizes, 0)
 		}
-		groups[places[title]].Shown = append(groups[places[title]].Shown, step)
+		placeOf[i] = places[title]
+		sizes[placeOf[i]]++
 	}
-	for i, group := range groups {
-		if brief && len(steps) > briefAbove && len(group.Shown) > 2*briefSample {
-			groups[i].Shown = slices.Clone(group.Shown[:briefSample])
-			for _, step := range group.Shown[briefSample:] {
-				if step.plain() {
-					groups[i].Passed = append(groups[i].Passed, step)
-				} else {
-					groups[i].Shown = append(groups[i].Shown, step)
-				}
-			}
+	for i := range steps {
+		step, group := &steps[i], &groups[placeOf[i]]
+		if brief && len(steps) > briefAbove && sizes[placeOf[i]] > 2*briefSample && len(group.Shown) >= briefSample && step.plain() {
+			group.Passed = append(group.Passed, step)
+		} else {
+			group.Shown = append(group.Shown, step)
 		}
 	}
 	return groups

@@ -31,9 +31,14 @@ type Outline struct {
 
 // Children returns folders first, and then by name.
 func (o *Outline) Children() []*Outline {
-	rank := map[bool]int{false: 1}
 	return slices.SortedFunc(maps.Values(o.children), func(a, b *Outline) int {
-		return cmp.Or(rank[a.Folder]-rank[b.Folder], cmp.Compare(a.Name, b.Name))
+		switch {
+		case a.Folder == b.Folder:
+			return cmp.Compare(a.Name, b.Name)
+		case a.Folder:
+			return -1
+		}
+		return 1
 	})
 }
 
@@ -83,8 +88,6 @@ func (o *Outline) play(steps []Step) {
 		folder := step.Contents.Folder || step.Expect.Kind == tree.Folder || step.Op == CreateFolder
 		item := &Outline{Folder: folder, Fate: Added}
 		switch {
-		case step.Sheet != nil:
-			continue
 		case step.Replaces():
 			o.reach(step.Path).mark(Altered, false)
 		case step.Op == Copy:

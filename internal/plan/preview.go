@@ -44,7 +44,7 @@ func (p Preview) Render(w io.Writer) {
 func (p Preview) group(w io.Writer, group Group, width int) {
 	fmt.Fprintf(w, "%s %s\n", p.paint(bold, group.Title), p.paint(faint, "("+group.Size()+")"))
 	for _, step := range group.Shown {
-		p.step(w, step, width)
+		p.step(w, *step, width)
 	}
 	if len(group.Passed) > 0 {
 		fmt.Fprintf(w, "  %*s  %s\n", width, "…", p.paint(faint, group.Tally()))

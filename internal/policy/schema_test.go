@@ -63,7 +63,7 @@ tasks:
   test: {command: [sleep, 010], timeout: 2m, cwd: sub, env: {CI: true}, sandbox: {read: [~/go], network: true}}
   lint: {command: [lint], description: Lints}
 toolsets: [default, media]
-approval: {ttl: 1h, require_passkey: false}
+approval: {ttl: 1h, require_passkey: true}
 organizer: {engine: claude, effort: high}
 google: {route: mcp, scopes: [drive], endpoint: "http://[::1]:80"}
 mlflow: {uri: "http://127.0.0.1:5000", experiment: e}
@@ -86,7 +86,7 @@ limits: {max_output_bytes: 1_000, max_steps: "3", call_timeout: 1ms}
 			},
 		},
 		Toolsets:  []string{"default", "media"},
-		Approval:  Approval{TTL: time.Hour},
+		Approval:  Approval{TTL: time.Hour, RequirePasskey: true},
 		Organizer: Organizer{"claude", "claude-opus-5", "high"},
 		Google:    Google{"mcp", []string{"drive"}, filepath.Join("home", "client_secret.json"), "http://[::1]:80"},
 		MLflow:    MLflow{"http://127.0.0.1:5000", "e"},
@@ -127,7 +127,6 @@ func TestInvalidConfigurations(t *testing.T) {
 		"tasks: {t: {timeout: 1h}}":               "at most 30m",
 		"tasks: {t: {sandbox: }}":                 "strictest",
 		"approval: {ttl: 15}":                     "such as 30s",
-		"approval: {require_passkey: true}":       "no passkeys",
 		"approval: {require_passkey: yes}":        "true or false",
 		"google: {endpoint: 'http://u:p@x.test'}": `loopback URL, such as http://127.0.0.1:8080, found "http://(hidden)@x.test"`,
 		"limits: {page_bytes: 32KB}":              "a whole number, 1 or more",

@@ -28,7 +28,7 @@ type gridRow struct {
 // A gridCell with no After is one that the plan leaves alone.
 type gridCell struct {
 	Before, After string
-	Formula       bool
+	Tone          string
 }
 
 func gridsOf(change *grid.Change) (grids []gridView) {
@@ -68,11 +68,17 @@ func gridOf(change *grid.Change, edits []grid.Edit) gridView {
 			view.Rows = append(view.Rows, gridRow{rowName + strconv.Itoa(edit.Row+1), make([]gridCell, len(places))})
 		}
 		row := change.Row(edit)
-		cell := gridCell{After: row.After, Formula: edit.Value.Kind == grid.Formula}
-		if edit.Was.Kind != grid.Blank {
+		cell := gridCell{After: row.After}
+		switch {
+		case edit.Value.Kind == grid.Formula:
+			cell.Tone, view.Folded = "formula", false
+		case edit.Value == edit.Was:
+			cell.Tone = "same"
+		}
+		if edit.Was.Kind != grid.Blank && edit.Value != edit.Was {
 			cell.Before = row.Before
 		}
-		view.Rows[len(view.Rows)-1].Cells[places[edit.Col]], view.Folded = cell, view.Folded && !cell.Formula
+		view.Rows[len(view.Rows)-1].Cells[places[edit.Col]] = cell
 	}
 	return view
 }

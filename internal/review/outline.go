@@ -8,7 +8,7 @@ import (
 // An outline is a picture, so it is bounded. The list of steps is complete.
 const (
 	outlineItems = 400 // in a tree
-	folderItems  = 24  // in a folder, of folders and of files each
+	folderItems  = 12  // in a folder, of folders and of files each
 )
 
 type outlineView struct {
@@ -21,10 +21,10 @@ type outlineView struct {
 
 // outlinesOf returns the trees before and after, or none for a plan that names no files.
 func outlinesOf(steps, staying []plan.Step) []outlineView {
-	before, after := plan.Outlines(steps, staying)
-	if len(before.Children())+len(after.Children()) == 0 {
+	if len(steps) == 0 || steps[0].Sheet != nil {
 		return nil
 	}
+	before, after := plan.Outlines(steps, staying)
 	before.Name, after.Name = "Before", "After"
 	return []outlineView{outlineOf(before, outlineItems), outlineOf(after, outlineItems)}
 }

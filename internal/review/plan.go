@@ -1,6 +1,7 @@
 package review
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -60,7 +61,7 @@ func (s *Server) plan(v *visit) (screen, error) {
 	if err != nil {
 		return screen{}, err
 	}
-	view := &planView{Place: loaded.Place()}
+	view := &planView{Place: fromHome(loaded.Place())}
 	if view.card, err = s.cardOf(p); err != nil {
 		return screen{}, err
 	}
@@ -81,6 +82,14 @@ func (s *Server) plan(v *visit) (screen, error) {
 	return screen{Title: view.Heading(), Plan: view}, err
 }
 
+// fromHome writes the user's home folder as ~.
+func fromHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+string(os.PathSeparator)) {
+		return "~" + path[len(home):]
+	}
+	return path
+}
+
 // Heading names a proposal in Remit's own words.
 func (c card) Heading() string {
 	if c.Undoes != "" {
@@ -89,7 +98,7 @@ func (c card) Heading() string {
 	return text.Count(c.StepCount, "change") + " in " + text.Escape(c.Workspace)
 }
 
-func (view *planView) runs(steps []plan.Step) [][]stepView {
+func (view *planView) runs(steps []*plan.Step) [][]stepView {
 	shown, open := make([]stepView, len(steps)), view.Open()
 	for i, step := range steps {
 		shown[i] = stepView{step.Number, open, toneOf(step), step.Verb(), step.Object(), detailOf(step)}
@@ -100,7 +109,7 @@ func (view *planView) runs(steps []plan.Step) [][]stepView {
 	return slices.Collect(slices.Chunk(shown, runLength))
 }
 
-func toneOf(step plan.Step) plan.Fate {
+func toneOf(step *plan.Step) plan.Fate {
 	switch {
 	case step.Displaces():
 		return plan.Trashed
@@ -112,7 +121,7 @@ func toneOf(step plan.Step) plan.Fate {
 	return plan.Altered
 }
 
-func detailOf(step plan.Step) *stepDetail {
+func detailOf(step *plan.Step) *stepDetail {
 	diff := step.Changes()
 	if diff == "" && step.Hold == "" && step.Final == "" && step.Sheet == nil {
 		return nil

@@ -1,7 +1,8 @@
 package review
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"encoding/json"
 	"html/template"
 	"net/http"
@@ -138,14 +139,14 @@ func (v *visit) fail(err error) {
 
 func (v *visit) show(status int, shown screen) {
 	shown.SignedIn = v.session != nil
-	var page bytes.Buffer // whole or not at all, since half a plan must not look like one
-	if err := templates().ExecuteTemplate(&page, shown.Name, shown); err != nil {
-		http.Error(v.w, "The page could not be made: "+err.Error(), http.StatusInternalServerError)
-		return
-	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.w.WriteHeader(status)
-	_, _ = page.WriteTo(v.w) // as in answer
+	// The browser reads a long plan while it is being written. The buttons come
+	// last, so half a plan cannot be approved.
+	page := bufio.NewWriterSize(v.w, 32<<10)
+	if err := cmp.Or(templates().ExecuteTemplate(page, shown.Name, shown), page.Flush()); err != nil {
+		panic(http.ErrAbortHandler)
+	}
 }
 
 var templates = sync.OnceValue(func() *template.Template {

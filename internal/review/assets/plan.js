@@ -8,6 +8,7 @@ const boxes = [...document.querySelectorAll(".steps input")];
 const unticked = new Set(); // by the person
 let leaves; // what the last choice leaves, once it is known
 let asked = 0;
+let stale = {}; // why steps cannot run even with none unticked
 
 const path = (action) => `/plans/${plan.dataset.id}/${action}`;
 const choice = () => ({ shown: plan.dataset.hash, skip: [...unticked] });
@@ -28,13 +29,14 @@ async function trim() {
   const answer = await send(path("trim"), choice());
   if (turn !== asked) return;
   leaves = answer;
+  if (unticked.size === 0) stale = answer.stale;
   const struck = new Set(answer.struck);
   for (const box of boxes) {
     const number = Number(box.value);
     box.checked = !struck.has(number);
     box.disabled = struck.has(number) && !unticked.has(number);
-    const why = box.disabled ? answer.stale[number] ?? "No step that is left needs it." : undefined;
-    if (why) box.parentNode.dataset.why = why;
+    const knockOn = number in answer.stale ? "It depends on a step that will not run." : "No step that is left needs it.";
+    if (box.disabled) box.parentNode.dataset.why = stale[number] ?? knockOn;
     else delete box.parentNode.dataset.why;
   }
   for (const all of document.querySelectorAll("[data-all]")) {
@@ -42,7 +44,7 @@ async function trim() {
     all.checked = ticked.includes(true);
     all.indeterminate = all.checked && ticked.includes(false);
   }
-  if (turn === 1 && struck.size > 0) {
+  if (unticked.size === 0 && struck.size > 0) {
     $("stale").textContent = "Files have changed since this was proposed. The steps that can no longer run are unticked, each with its reason.";
     $("stale").hidden = false;
   }
