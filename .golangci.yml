@@ -24,8 +24,8 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: '\.Insert(Approval|Grant|Passkey)$'
-          msg: only package approve records an approval, a grant or a passkey
+        - pattern: '\.Insert(Approval|Grant|Passkey|Token)$'
+          msg: only package approve records an approval, a grant, a passkey or a token
         - pattern: '\.InsertTicket$'
           msg: only package review makes a link
         - pattern: '^workspace\.\w+\.Writer$'
@@ -64,13 +64,14 @@ linters:
           files: ["**/internal/approve/**", "**/internal/change/**", "**/internal/search/**",
                   "**/internal/duplicates/**", "**/internal/organize/**", "**/internal/survey/**",
                   "**/internal/extract/**", "**/internal/git/**", "**/internal/task/**", "**/internal/mlflow/**",
-                  "**/internal/scaffold/**", "**/internal/snapshot/**", "!$test"]
+                  "**/internal/scaffold/**", "**/internal/client/**", "**/internal/predecessor/**", "**/internal/snapshot/**", "!$test"]
           list-mode: lax
           allow:
             - remit/internal/anthropic
             - remit/internal/audit
             - remit/internal/change
             - remit/internal/document
+            - remit/internal/durable
             - remit/internal/extract
             - remit/internal/fault
             - remit/internal/git
@@ -118,7 +119,7 @@ linters:
         record:
           files: ["**/internal/audit/**", "**/internal/store/**", "**/internal/policy/**", "**/internal/secret/**", "**/internal/passkey/**", "!$test"]
           list-mode: lax
-          allow: [remit/internal/fault, remit/internal/glob, remit/internal/secret, remit/internal/store]
+          allow: [remit/internal/durable, remit/internal/fault, remit/internal/glob, remit/internal/secret, remit/internal/store]
           deny: *upward
         pure:
           files: ["**/internal/plan/**", "**/internal/tree/**", "**/internal/match/**", "**/internal/text/**",
@@ -131,7 +132,7 @@ linters:
             - {pkg: net, desc: these packages do no I/O of their own}
   exclusions:
     rules:
-      - {path: ^internal/approve/, linters: [forbidigo], text: Insert(Approval|Grant|Passkey)}
+      - {path: ^internal/approve/, linters: [forbidigo], text: Insert(Approval|Grant|Passkey|Token)}
       - {path: ^internal/review/, linters: [forbidigo], text: InsertTicket}
       - {path: _test\.go$, linters: [forbidigo], text: InsertGrant}
       - {path: ^internal/change/, linters: [forbidigo], text: Writer}

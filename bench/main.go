@@ -37,6 +37,7 @@ func main() {
 		{"git", repositories},
 		{"server", serving},
 		{"moves", moving},
+		{"http", servingHTTP},
 		{"review", reviewing},
 		{"memory", memory},
 		{"scale", scaling},

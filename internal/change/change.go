@@ -83,7 +83,9 @@ func (c Caller) Get(id string) (store.Proposal, error) {
 	c.note(p)
 	// A person may look at any proposal, even if its workspace has gone.
 	if c.Workspaces.Tool != "" {
-		if _, err := c.Workspaces.Find(p.Workspace, false); err != nil {
+		if _, err := c.Workspaces.Find(p.Workspace, false); fault.Is(err, fault.UnknownWorkspace) {
+			return store.Proposal{}, store.NoProposal(id) // it is not this caller's to know of
+		} else if err != nil {
 			return store.Proposal{}, err
 		}
 	}

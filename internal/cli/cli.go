@@ -60,7 +60,8 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 		Use:           "remit",
 		Short:         "Governed access to your folders for an AI assistant",
 		Long:          "Remit lets an AI assistant read inside the folders that you declare, and change them\nonly through plans that you approve and can undo. Start with `remit demo`.",
-		Version:       version(),
+		Version:       buildLine(),
+		Example:       "  remit demo\n  remit init ~/Downloads\n  remit install claude-desktop",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -69,14 +70,15 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	root.SetVersionTemplate("remit {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.logLevel, "log-level", "", "debug, info, warn or error (default $REMIT_LOG, else info)")
-	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.addCommand(), a.trustCommand(), a.passkeyCommand(), a.doctorCommand())
-	group(root, "Serve an assistant:", a.serveCommand(), a.callCommand())
+	group(root, "Set up:", a.demoCommand(), a.initCommand(), a.importCommand(), a.addCommand(), a.trustCommand(), a.passkeyCommand(), a.doctorCommand())
+	group(root, "Serve an assistant:", a.installCommand(), a.uninstallCommand(), a.serveCommand(), a.tokenCommand(), a.callCommand())
 	group(root, "Review and undo its plans:", a.reviewCommand(), a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
 		a.applyCommand(), a.undoCommand(), a.settleCommand(), a.tidyCommand())
 	group(root, "Reach Google:", a.authCommand(), a.workspaceCommand(), a.grantCommand(), a.grantsCommand())
 	group(root, "Work on a project:", a.snapshotCommand(), a.scaffoldCommand())
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
 	root.AddCommand(a.versionCommand(), a.workerCommand(), a.taskCommand(), a.reviewServerCommand())
+	a.complete(root)
 
 	// Whatever fails before a command is reached is wrong usage.
 	reached := false

@@ -58,7 +58,7 @@ func (a *app) initCommand() *cobra.Command {
 		if len(declared) == 0 {
 			a.printf("No workspace is declared yet. Add one with `remit add FOLDER`.\n")
 		}
-		a.printf("Have your MCP client run: %s\n", text.Escape(a.home.Command("serve")))
+		a.printf("Next, run `remit install CLIENT`, or have your MCP client run: %s\n", text.Escape(a.home.Command("serve")))
 		return nil
 	})
 	return command

@@ -31,9 +31,12 @@ type check struct {
 	Warning bool   `json:"warning,omitempty"`
 }
 
+// warning starts a detail in JSON. The printed form has a mark instead.
+const warning = "Warning: "
+
 // warn records something that deserves a look, and fails nothing.
 func (c *checkup) warn(name, detail string) {
-	c.Checks = append(c.Checks, check{Name: name, OK: true, Detail: "Warning: " + detail, Warning: true})
+	c.Checks = append(c.Checks, check{Name: name, OK: true, Detail: warning + detail, Warning: true})
 }
 
 // add records a check, and reports whether it passed.
@@ -47,7 +50,7 @@ func (c *checkup) add(name, detail string, err error) bool {
 
 func (a *app) doctorCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
-		Use: "doctor", Short: "Check the home, the configuration, each workspace and the log", Example: "  remit doctor", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the home, the configuration, each workspace, the server, its clients and the log", Example: "  remit doctor", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			found := a.examine(command.Context())
 			if a.json {
@@ -73,7 +76,7 @@ func (a *app) printCheckup(found checkup) {
 		}
 		a.printf("%s  %s:", mark, text.Escape(c.Name))
 		for i, line := range strings.Split(c.Detail, "\n") {
-			a.printf("%s %s\n", strings.Repeat(" ", min(i, 1)*6), text.Escape(line))
+			a.printf("%s %s\n", strings.Repeat(" ", min(i, 1)*6), text.Escape(strings.TrimPrefix(line, warning)))
 		}
 	}
 }
@@ -91,6 +94,10 @@ func (a *app) examine(ctx context.Context) checkup {
 	found.add("home", describeHome(dir), nil)
 	found.add("store", "state.db is sound", a.home.Log.Store.Check())
 	a.examinePolicy(ctx, &found)
+
+	answered, err := a.examineServer(ctx)
+	found.add("server", answered, err)
+	examineClients(&found)
 
 	verdict, err := a.home.Log.Verify("")
 	if err == nil && !verdict.OK {

@@ -90,13 +90,21 @@ func keyName(ring passkey.Ring, name string) (string, error) {
 			name = fmt.Sprint("key-", n)
 		}
 	}
-	if text.Escape(name) != name || strings.TrimSpace(name) != name || utf8.RuneCountInString(name) > 40 {
-		return "", fault.New(fault.InvalidArgument, "%.60q cannot name a passkey. Give up to 40 visible characters.", name)
+	if err := checkName("passkey", name); err != nil {
+		return "", err
 	}
 	if _, taken := ring.Find(name); taken {
 		return "", fault.New(fault.InvalidArgument, "There is already a passkey called %q. Give another name.", name)
 	}
 	return name, nil
+}
+
+// checkName holds to one plain line the names by which the audit log knows a caller.
+func checkName(of, name string) error {
+	if name == "" || text.Escape(name) != name || strings.TrimSpace(name) != name || utf8.RuneCountInString(name) > 40 {
+		return fault.New(fault.InvalidArgument, "%.60q cannot name a %s. Give up to 40 visible characters.", name, of)
+	}
+	return nil
 }
 
 type passkeyView struct {

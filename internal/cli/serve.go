@@ -19,13 +19,13 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "serve [FOLDER...]", Short: "Serve MCP on standard input and output",
+		Use: "serve [FOLDER...]", Short: "Serve MCP on standard input and output, or over HTTP",
 		Long: "Serve MCP on standard input and output. With folders and no configuration, it first\n" +
 			"does `remit init`. With a configuration, arguments only narrow what is served.",
-		Example: "  remit serve\n  remit serve ~/Downloads --writes off",
+		Example: "  remit serve\n  remit serve ~/Downloads --writes off\n  remit serve --http 127.0.0.1:8080",
 	}
 	options := server.Options{Actor: audit.Client}
-	declaration := declarationFlags(command)
+	declaration, endpoint := declarationFlags(command), endpointFlags(command)
 	command.Flags().StringSliceVar(&options.Toolsets, "toolsets", nil, "the toolsets to list, in place of the configuration's")
 	command.RunE = a.inHome(func(command *cobra.Command, dirs []string) (err error) {
 		if options.Narrow, err = declaration(dirs); err != nil {
@@ -37,12 +37,16 @@ func (a *app) serveCommand() *cobra.Command {
 		if options.Logger, err = a.logger(slog.LevelInfo); err != nil {
 			return err
 		}
-		return a.serve(command.Context(), options)
+		at, err := endpoint()
+		if err != nil {
+			return err
+		}
+		return a.serve(command.Context(), options, at)
 	})
 	return command
 }
 
-func (a *app) serve(ctx context.Context, options server.Options) error {
+func (a *app) serve(ctx context.Context, options server.Options, at *server.Endpoint) error {
 	if !options.Narrow.Empty() && !a.home.Config.Exists() {
 		// Two clients may start at once, and then one of them finds it done.
 		if _, err := a.initialise(options.Narrow); err != nil && !a.home.Config.Exists() {
@@ -58,7 +62,11 @@ func (a *app) serve(ctx context.Context, options server.Options) error {
 
 	collectLess()
 	options.Tools = tools.All()
-	served := server.New(server.NewGate(a.home, options), version())
+	gate := server.NewGate(a.home, options)
+	if at != nil {
+		return a.serveHTTP(ctx, gate, *at)
+	}
+	served := server.New(gate, version())
 	shedStartup()
 	err := served.ServeStdio(ctx, a.stdin, a.stdout)
 	if err != nil && !errors.Is(err, context.Canceled) {

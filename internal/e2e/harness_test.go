@@ -86,6 +86,7 @@ func (w *world) command(args ...string) *exec.Cmd {
 	cmd.Dir = w.base
 	cmd.Env = append(os.Environ(), "REMIT_HOME="+w.home, "HOME="+w.base, "USERPROFILE="+w.base,
 		"NO_COLOR=1", "REMIT_KEYRING=off", "ANTHROPIC_API_KEY=", "ANTHROPIC_BASE_URL=http://127.0.0.1:1", "BROWSER=none",
+		"XDG_CONFIG_HOME=", "AppData="+w.base, "CLAUDE_CONFIG_DIR=", "CODEX_HOME=",
 		"GOOGLE_WORKSPACE_CLI_TOKEN=", "GOOGLE_WORKSPACE_CLI_CREDENTIALS_FILE=", "GOOGLE_WORKSPACE_CLI_CONFIG_DIR=")
 	cmd.Env = append(cmd.Env, w.env...)
 	return cmd

@@ -83,7 +83,7 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 	c := w.serve()
 	p := c.propose(args{"op": "trash", "path": "a.pdf"})
 	for _, command := range []string{"approve", "approve " + p.ID, "undo " + p.ID, "trust", "add .", "tidy root", "prune", "review", "settle " + p.ID + " ran",
-		"passkey list", "passkey remove x", "auth logout", "grant", "workspace init", "workspace seed"} {
+		"passkey list", "passkey remove x", "auth logout", "grant", "workspace init", "workspace seed", "token create t", "import x"} {
 		w.atTerminal("y\n", strings.Fields(command)...).wants(2, "[approval_required]", "remit passkey add")
 	}
 	b.enrol(w)
@@ -100,7 +100,7 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 	approving.end().wants(0, "Applied 1 step")
 
 	before, config := snapshot(t, w.root), w.configText()
-	for _, command := range []string{"undo -y " + p.ID, "add -y .", "tidy -y root", "prune -y --older-than 0s", "passkey list", "passkey add", "auth logout -y"} {
+	for _, command := range []string{"undo -y " + p.ID, "add -y .", "tidy -y root", "prune -y --older-than 0s", "passkey list", "passkey add", "auth logout -y", "token create t"} {
 		waiting := w.sit(strings.Fields(command)...)
 		b.answer(waiting, "decline")
 		waiting.end().wants(1, "Declined")

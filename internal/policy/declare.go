@@ -109,7 +109,7 @@ func (w Workspace) sameSource(other Workspace) bool {
 	}
 	a, errA := os.Stat(w.Path)
 	b, errB := os.Stat(other.Path)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	return w.Path == other.Path || errA == nil && errB == nil && os.SameFile(a, b)
 }
 
 func folderID(name string) string {
@@ -122,11 +122,19 @@ func folderID(name string) string {
 }
 
 func unusedID(base string, taken []Workspace) string {
-	id := base
-	for n := 2; slices.ContainsFunc(taken, func(w Workspace) bool { return strings.EqualFold(w.ID, id) }); n++ {
-		id = base + "-" + strconv.Itoa(n)
+	for n := 1; ; n++ {
+		id := numbered(base, n)
+		if !slices.ContainsFunc(taken, func(w Workspace) bool { return strings.EqualFold(w.ID, id) }) {
+			return id
+		}
 	}
-	return id
+}
+
+func numbered(base string, n int) string {
+	if n == 1 {
+		return base
+	}
+	return base + "-" + strconv.Itoa(n)
 }
 
 // GWSDir returns the folder in which gws keeps its credentials.

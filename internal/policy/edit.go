@@ -27,6 +27,7 @@ type Addition struct {
 	Workspaces []Workspace // the new ones, in the order declared
 	Changes    []Change    // all that Commit would pin, earlier edits included
 	Policy     *Policy     // as it would then be
+	Notes      []string
 
 	file          *File
 	before, after []byte // before is nil for a first configuration
@@ -39,7 +40,7 @@ func (f *File) Init(d Declaration) ([]Workspace, error) {
 	if f.Exists() {
 		return nil, errExists()
 	}
-	addition, err := f.prepare(d, nil, pin{})
+	addition, err := f.prepare(nil, pin{}, d.declare)
 	if err != nil {
 		return nil, err
 	}
@@ -54,9 +55,14 @@ func errExists() error {
 }
 
 // Add prepares to declare more workspaces, or the first ones, and writes nothing.
-func (f *File) Add(d Declaration) (*Addition, error) {
+func (f *File) Add(d Declaration) (*Addition, error) { return f.amend(d.declare) }
+
+// An amendment changes a configuration's document, and returns the workspaces that it added.
+type amendment func(*config) ([]Workspace, error)
+
+func (f *File) amend(change amendment) (*Addition, error) {
 	if !f.Exists() {
-		return f.prepare(d, nil, pin{})
+		return f.prepare(nil, pin{}, change)
 	}
 	before, err := f.readConfig()
 	if err != nil {
@@ -66,10 +72,10 @@ func (f *File) Add(d Declaration) (*Addition, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.prepare(d, before, pinned)
+	return f.prepare(before, pinned, change)
 }
 
-func (f *File) prepare(d Declaration, before []byte, pinned pin) (*Addition, error) {
+func (f *File) prepare(before []byte, pinned pin, change amendment) (*Addition, error) {
 	source := before
 	if source == nil {
 		source = []byte(starter)
@@ -78,11 +84,11 @@ func (f *File) prepare(d Declaration, before []byte, pinned pin) (*Addition, err
 	if err != nil {
 		return nil, err
 	}
-	added, err := d.workspaces(old.policy.Workspaces)
+	added, err := change(old)
 	if err != nil {
 		return nil, err
 	}
-	after, err := old.with(added, d.Route)
+	after, err := yaml.Dump(old.doc, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 	if err != nil {
 		return nil, err
 	}
@@ -95,13 +101,16 @@ func (f *File) prepare(d Declaration, before []byte, pinned pin) (*Addition, err
 		all := cfg.policy.Workspaces
 		added[i] = all[slices.IndexFunc(all, func(parsed Workspace) bool { return parsed.ID == w.ID })]
 	}
-	return &Addition{added, pinned.changes(cfg.values), cfg.policy, f, before, after, cfg.values}, nil
+	return &Addition{added, pinned.changes(cfg.values), cfg.policy, nil, f, before, after, cfg.values}, nil
 }
+
+// First reports whether there was no configuration to add to.
+func (a *Addition) First() bool { return a.before == nil }
 
 // Commit writes the configuration and pins it. If the file has changed since
 // the Addition was prepared, it fails and writes nothing.
 func (a *Addition) Commit() error {
-	if a.before == nil {
+	if a.First() {
 		return a.file.locked(a.create)
 	}
 	return a.file.locked(a.update)
@@ -141,9 +150,13 @@ func (a *Addition) update() error {
 	return a.file.writePin(a.values, pinned.Roots)
 }
 
-// with returns the text of the configuration with more workspaces in it.
-func (c *config) with(added []Workspace, route string) ([]byte, error) {
-	top := c.doc.Content[0]
+// declare is the amendment that adds d's workspaces.
+func (d Declaration) declare(c *config) ([]Workspace, error) {
+	added, err := d.workspaces(c.policy.Workspaces)
+	if err != nil {
+		return nil, err
+	}
+	top, route := c.doc.Content[0], d.Route
 	for _, w := range added {
 		entry := section(section(top, "workspaces"), w.ID)
 		switch w.Kind {
@@ -168,7 +181,7 @@ func (c *config) with(added []Workspace, route string) ([]byte, error) {
 			setText(member(section(top, "google"), "route"), route)
 		}
 	}
-	return yaml.Dump(c.doc, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	return added, nil
 }
 
 // member returns the value of a key in a mapping, adding the key if need be. A

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"remit/internal/durable"
 	"remit/internal/fault"
 )
 
@@ -66,32 +67,11 @@ func (f *File) locked(update func() error) error {
 	return errors.Join(update(), lock.Unlock())
 }
 
-// write replaces a file in the home so that a crash leaves the old content or
-// the new. A link, as into a repository of dotfiles, stays a link.
 func (f *File) write(name string, data []byte) error {
-	path := filepath.Join(f.home, name)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := replaceFile(path, data); err != nil {
+	if err := durable.Replace(filepath.Join(f.home, name), data, 0o600); err != nil {
 		return fileError("write", name, err)
 	}
 	return nil
-}
-
-func replaceFile(path string, data []byte) error {
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".remit-*.tmp")
-	if err != nil {
-		return err
-	}
-	_, err = tmp.Write(data)
-	if err = errors.Join(err, tmp.Sync(), tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(tmp.Name()))
-	}
-	return syncFolder(filepath.Dir(path))
 }
 
 // fileError leaves the host path out, since the message may reach the model.

@@ -3,7 +3,6 @@
 package policy
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 )
@@ -11,11 +10,3 @@ import (
 func userConfigDir() (string, error) { return os.UserConfigDir() }
 
 func othersCanWrite(mode fs.FileMode) bool { return mode&0o022 != 0 }
-
-func syncFolder(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}

@@ -10,6 +10,3 @@ func userConfigDir() (string, error) { return os.UserCacheDir() }
 
 // othersCanWrite is false because a mode says nothing of a file's access list.
 func othersCanWrite(fs.FileMode) bool { return false }
-
-// syncFolder does nothing because Windows cannot sync a folder.
-func syncFolder(string) error { return nil }

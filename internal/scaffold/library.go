@@ -129,3 +129,23 @@ func cause(err error) error {
 	}
 	return err
 }
+
+// Adopt copies the templates in another folder, and returns their ids. One whose
+// id is taken is left, and named in the error.
+func (l Library) Adopt(folder string) (copied []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		from, to := filepath.Join(folder, entry.Name()), filepath.Join(l.Dir, entry.Name())
+		if _, absent := os.Stat(filepath.Join(from, "template.yaml")); absent != nil {
+			continue
+		}
+		if _, absent := os.Lstat(to); absent == nil {
+			err = errors.Join(err, &fs.PathError{Op: "copy", Path: entry.Name(), Err: fs.ErrExist})
+		} else if failed := os.CopyFS(to, os.DirFS(from)); failed != nil {
+			err = errors.Join(err, failed)
+		} else {
+			copied = append(copied, entry.Name())
+		}
+	}
+	return copied, err
+}

@@ -10,8 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
+	"remit/internal/durable"
 	"remit/internal/fault"
 )
 
@@ -101,7 +101,7 @@ func (s Store) Delete(name string) error {
 	if err := os.Remove(s.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return s.sync()
+	return durable.SyncFolder(s.Dir)
 }
 
 // Where tells a person where a secret is kept: "the system keyring", the path of
@@ -129,34 +129,8 @@ func (s Store) write(name string, data []byte) error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
-	staged, err := os.CreateTemp(s.Dir, ".new-") // mode 0600
-	if err != nil {
+	if err := durable.Replace(s.path(name), data, 0o600); err != nil {
 		return err
 	}
-	defer os.Remove(staged.Name()) //nolint:errcheck // it is gone if all went well
-	_, err = staged.Write(data)
-	if err := errors.Join(err, staged.Sync(), staged.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(staged.Name(), s.path(name)); err != nil {
-		return err
-	}
-	return s.sync()
-}
-
-// sync makes the folder's entries durable, and the folder itself.
-func (s Store) sync() error {
-	if runtime.GOOS == "windows" {
-		return nil // which cannot sync a folder
-	}
-	for _, path := range []string{s.Dir, filepath.Dir(s.Dir)} {
-		dir, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return durable.SyncFolder(filepath.Dir(s.Dir)) // which may have just gained Dir
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 	"remit/internal/home"
 	"remit/internal/policy"
 	"remit/internal/sheets"
+	"remit/internal/store"
 	"remit/internal/tools"
 	"remit/internal/workspace"
 )
@@ -49,11 +49,15 @@ type Gate struct {
 	home *home.Home
 	Options
 	slots chan struct{}
+
+	// Over HTTP, each token has a gate of its own.
+	token store.Token
+	valid context.Context // ends when the token is revoked
 }
 
 // NewGate returns a gate to the workspaces of h.
 func NewGate(h *home.Home, options Options) *Gate {
-	return &Gate{h, options, make(chan struct{}, maxCalls)}
+	return &Gate{home: h, Options: options, slots: make(chan struct{}, maxCalls)}
 }
 
 // ErrUnknownTool is wrapped by the error for a tool that does not exist.
@@ -72,11 +76,23 @@ func (g *Gate) Call(ctx context.Context, request Request) (tools.Output, error) 
 	if request.Progress == nil {
 		request.Progress = func(int, string) {}
 	}
-	end := g.admit(ctx, g.home.Log.Begin(g.Actor, request.Tool), request)
+	if g.valid != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(g.valid, cancel)()
+	}
+	end := g.admit(ctx, g.begin(request.Tool), request)
 	if err := g.close(end.entry, end.err); err != nil {
 		return tools.Output{}, err
 	}
 	return end.result, nil
+}
+
+func (g *Gate) begin(action string) audit.Entry {
+	entry := g.home.Log.Begin(g.Actor, action)
+	entry.Principal = g.token.Name
+	return entry
 }
 
 // close writes an action's audit row and log line. Neither holds arguments.
@@ -110,7 +126,7 @@ func (g *Gate) admit(ctx context.Context, entry audit.Entry, request Request) en
 	}
 	set, err := g.workspaces()
 	if err == nil && !g.lists(set, tool) {
-		err = unlisted(set, tool)
+		err = g.unlisted(set, tool)
 	}
 	if err != nil {
 		return ending{entry: entry, err: err}
@@ -191,59 +207,4 @@ func (g *Gate) reviewURL(id string) string {
 		g.Logger.Warn("the review page could not be started", "error", err)
 	}
 	return url
-}
-
-// workspaces returns what this gate serves. Like home.Workspaces, it returns a
-// set along with fault.ConfigChanged.
-func (g *Gate) workspaces() (workspace.Set, error) {
-	set, err := g.home.Workspaces()
-	return g.home.Narrow(set, g.Narrow), err
-}
-
-// lists reports whether a client is offered tool. With no usable policy the
-// tools that read are, so that the model can pass on what is wrong.
-func (g *Gate) lists(set workspace.Set, tool tools.Tool) bool {
-	if set.Policy == nil {
-		return policy.ToolsetOf(tool.Name) == "files"
-	}
-	served := *set.Policy
-	served.Workspaces = set.Served
-	return served.Lists(g.toolsets(set), tool.Name)
-}
-
-// hasGitWork reports whether the Git tools are worth a place in the list. They
-// can be called either way, since a repository may appear at any time.
-func (g *Gate) hasGitWork(set workspace.Set) bool {
-	if slices.Contains(g.toolsets(set), "git") {
-		return true
-	}
-	return slices.ContainsFunc(set.Served, func(declared policy.Workspace) bool {
-		if declared.Kind != policy.Local {
-			return false
-		}
-		w, err := set.Open(declared.ID, false)
-		if err != nil {
-			return false
-		}
-		defer w.Close()
-		return w.HasRepository()
-	})
-}
-
-func (g *Gate) toolsets(set workspace.Set) []string {
-	if g.Toolsets != nil || set.Policy == nil {
-		return g.Toolsets
-	}
-	return set.Policy.Toolsets
-}
-
-func unlisted(set workspace.Set, tool tools.Tool) error {
-	toolset := policy.ToolsetOf(tool.Name)
-	if _, err := set.Find("", toolset == "changes" || tool.Effect == tools.Applies); fault.Is(err, fault.MutationsDisabled) || fault.Is(err, fault.UnknownWorkspace) {
-		return err
-	}
-	if tool.Effect == tools.Executes && !slices.ContainsFunc(set.Served, func(w policy.Workspace) bool { return len(w.Tasks) > 0 }) {
-		return fault.New(fault.TaskDenied, "No task is enabled. The operator can declare one under `tasks`, and list it in a workspace.")
-	}
-	return fault.New(fault.ToolNotAllowed, "%s is not offered here. The operator can add %q to `toolsets`.", tool.Name, toolset)
 }

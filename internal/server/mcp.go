@@ -41,6 +41,8 @@ func New(gate *Gate, version string) *Server {
 	s := &Server{gate: gate}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "remit", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
+		// The tools that are listed depend on the token.
+		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
 	s.mcp.AddReceivingMiddleware(s.intercept)
@@ -65,7 +67,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 		}
 	})
 	return s.mcp.Run(ctx, newStdio(in, out, s.maxRequest.Load, func(refusal error) {
-		_ = s.gate.close(s.gate.home.Log.Begin(s.gate.Actor, "request"), refusal) // it is refused either way
+		_ = s.gate.close(s.gate.begin("request"), refusal) // it is refused either way
 	}))
 }
 

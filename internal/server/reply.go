@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"remit/internal/fault"
@@ -49,4 +50,18 @@ func newReply(request *mcp.CallToolRequest, output tools.Output, err error) *rep
 		r.ResultType = "complete"
 	}
 	return r
+}
+
+// refusal is the answer to a request that reached no handler. A nil id is null.
+func refusal(id json.RawMessage, code int64, message string) json.RawMessage {
+	encoded, _ := json.Marshal(struct { // id is valid JSON
+		Version string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id"`
+		Error   jsonrpc.Error   `json:"error"`
+	}{"2.0", id, jsonrpc.Error{Code: code, Message: message}})
+	return encoded
+}
+
+func tooLarge(limit int64) error {
+	return fault.New(fault.LimitExceeded, "The request is over %d bytes (limits.max_request_bytes). Send it in smaller parts.", limit)
 }

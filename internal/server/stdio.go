@@ -10,8 +10,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"remit/internal/fault"
 )
 
 // stdio is the newline-delimited transport. The SDK's own ends the connection at
@@ -75,9 +73,9 @@ func (t *stdio) receive() {
 		line, err := t.lines.next()
 		switch {
 		case line.oversized:
-			refusal := fault.New(fault.LimitExceeded, "The request is over %d bytes (limits.max_request_bytes). Send it in smaller parts.", t.lines.limit())
-			t.refused(refusal)
-			t.refuse(line.id(), jsonrpc.CodeInvalidRequest, refusal.Error())
+			why := tooLarge(t.lines.limit())
+			t.refused(why)
+			t.refuse(line.id(), jsonrpc.CodeInvalidRequest, why.Error())
 		case len(line.head) > 0:
 			for _, message := range t.decode(line) {
 				select {
@@ -128,11 +126,7 @@ func (t *stdio) decode(line line) []jsonrpc.Message {
 }
 
 func (t *stdio) refuse(id json.RawMessage, code int64, message string) {
-	reply, _ := json.Marshal(struct { // id is valid JSON, or nil for null
-		Version string          `json:"jsonrpc"`
-		ID      json.RawMessage `json:"id"`
-		Error   jsonrpc.Error   `json:"error"`
-	}{"2.0", id, jsonrpc.Error{Code: code, Message: message}})
+	reply := refusal(id, code, message)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	_ = t.send(reply) // a broken output shows at the next real reply

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"remit/internal/durable"
 	"remit/internal/fault"
 )
 
@@ -33,7 +33,10 @@ func Save(path string, artifact []byte) error {
 		mode = info.Mode().Perm()
 	}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = replace(path, artifact, mode)
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
+	}
+	if err == nil {
+		err = durable.Replace(path, artifact, mode)
 	}
 	if err != nil {
 		return fault.New(fault.InvalidArgument, "The snapshot cannot be saved: %v. Choose another path.", err)
@@ -52,23 +55,4 @@ func isSnapshot(path string) bool {
 	}
 	content, err := io.ReadAll(io.LimitReader(file, maxEarlier))
 	return err == nil && json.Unmarshal(content, &earlier) == nil && earlier.Format == Format
-}
-
-func replace(path string, content []byte, mode fs.FileMode) error {
-	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	staged, err := os.OpenFile(filepath.Join(folder, ".snapshot-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = staged.Write(content)
-	if err = errors.Join(err, staged.Sync(), staged.Close()); err == nil {
-		err = os.Rename(staged.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(staged.Name()))
-	}
-	return nil
 }

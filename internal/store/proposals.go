@@ -127,9 +127,14 @@ func (r Reader) proposals(clause string, args ...any) ([]Proposal, error) {
 func (r Reader) Proposal(id string) (Proposal, error) {
 	found, err := r.proposals("WHERE id = ?", id)
 	if len(found) == 0 {
-		return Proposal{}, cmp.Or(err, fault.New(fault.ProposalNotFound, "There is no proposal %.40q. Check the id; `remit list` shows them all.", id))
+		return Proposal{}, cmp.Or(err, NoProposal(id))
 	}
 	return found[0], nil
+}
+
+// NoProposal is the error for an id that names none.
+func NoProposal(id string) error {
+	return fault.New(fault.ProposalNotFound, "There is no proposal %.40q. Check the id; `remit list` shows them all.", id)
 }
 
 // ProposalByKey returns the proposal made with an idempotency key, if there is one.

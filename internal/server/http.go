@@ -1,0 +1,137 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"remit/internal/fault"
+)
+
+const (
+	// maxQueued is how long a request may wait for its token's rate to allow it.
+	maxQueued = time.Second
+	// shutdownLimit is how long calls have to finish after a signal.
+	shutdownLimit = 30 * time.Second
+)
+
+// A Host serves MCP over stateless streamable HTTP, to bearers of tokens.
+type Host struct {
+	Endpoint
+	gate    *Gate
+	version string
+	// recording bounds the rows that refused requests can add to the audit log.
+	recording *rate.Limiter
+
+	mu      sync.Mutex
+	bearers map[string]*bearer // by secret
+}
+
+// NewHost returns a host that serves what gate does, or the part that a token allows.
+func NewHost(gate *Gate, version string, endpoint Endpoint) *Host {
+	return &Host{Endpoint: endpoint, gate: gate, version: version, recording: rate.NewLimiter(1, 60), bearers: map[string]*bearer{}}
+}
+
+// Serve answers until ctx ends and the calls in flight have been answered.
+func (h *Host) Serve(ctx context.Context) error {
+	listener, err := net.Listen("tcp", h.Address)
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "Remit cannot listen there: %v. Give --http another address.", err)
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /health", h.health)
+	mux.HandleFunc("GET /healthz", h.health)
+	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) { h.call(ctx, w, r) })
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(h.gate.Logger.Handler(), slog.LevelDebug)}
+	scheme := "http"
+	if h.Certificate != nil {
+		scheme, listener = "https", tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*h.Certificate}})
+	}
+	h.gate.Logger.Info("listening", "url", scheme+"://"+listener.Addr().String()+"/mcp")
+
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	for ticks := time.Tick(watchEvery); ctx.Err() == nil; {
+		select {
+		case err := <-failed:
+			return err
+		case <-ticks:
+			h.refresh()
+		case <-ctx.Done():
+		}
+	}
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownLimit)
+	defer cancel()
+	if server.Shutdown(draining) != nil {
+		h.dismissAll()
+	}
+	return server.Close()
+}
+
+// health needs no token, so it says only whether calls can be served.
+func (h *Host) health(w http.ResponseWriter, _ *http.Request) {
+	_, errPolicy := h.gate.home.Workspaces()
+	_, _, errStore := h.gate.home.Log.Store.AuditHead()
+	status, state := http.StatusOK, "ok"
+	if err := cmp.Or(errPolicy, errStore); err != nil {
+		status, state = http.StatusServiceUnavailable, string(fault.From(err).Code)
+	}
+	writeJSON(w, status, map[string]string{"status": state})
+}
+
+func (h *Host) call(serving context.Context, w http.ResponseWriter, r *http.Request) {
+	if err := h.check(r); err != nil {
+		h.refuse(w, "", http.StatusForbidden, err)
+		return
+	}
+	b, err := h.bearerOf(r)
+	if errors.Is(err, errNoToken) {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="remit"`)
+		h.refuse(w, "", http.StatusUnauthorized, err)
+		return
+	} else if err != nil {
+		h.refuse(w, "", http.StatusInternalServerError, err)
+		return
+	}
+	queued, cancel := context.WithTimeout(r.Context(), maxQueued)
+	defer cancel()
+	limit := b.server.maxRequest.Load()
+	switch {
+	case r.ContentLength > limit:
+		h.refuse(w, b.name, http.StatusRequestEntityTooLarge, tooLarge(limit))
+	case b.rate.Wait(queued) != nil:
+		w.Header().Set("Retry-After", "1")
+		h.refuse(w, b.name, http.StatusTooManyRequests, fault.New(fault.LimitExceeded, "This token may make %d requests a second. Slow down.", h.Rate))
+	default:
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
+		b.serve(serving, w, r)
+	}
+}
+
+func (h *Host) refuse(w http.ResponseWriter, principal string, status int, why error) {
+	if h.recording.Allow() {
+		entry := h.gate.begin("request")
+		entry.Principal = principal
+		_ = h.gate.close(entry, why) // it is refused either way
+	}
+	writeJSON(w, status, refusal(nil, codeRefused, fault.From(why).Error()))
+}
+
+// codeRefused is the first of JSON-RPC's codes for a server's own errors.
+const codeRefused = -32000
+
+func writeJSON[T any](w http.ResponseWriter, status int, value T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // a client that has gone misses it
+}
