@@ -9,7 +9,7 @@ import (
 )
 
 type scaffoldArgs struct {
-	where
+	projectWhere
 	TargetRel  string `json:"target_rel" required:"true" doc:"The folder to fill, made if missing"`
 	TemplateID string `json:"template_id"`
 	InlineSpec struct {
@@ -27,8 +27,8 @@ type Scaffolded struct {
 	Truncated  bool               `json:"truncated,omitempty"`
 	Stats      scaffoldStats      `json:"stats"`
 	ProposalID string             `json:"proposal_id"` // empty if every file is skipped
-	Warnings   []string           `json:"warnings,omitempty"`
 	Next       string             `json:"next"`
+	report
 }
 
 type scaffoldStats struct {
@@ -49,7 +49,7 @@ func scaffoldTool() Tool {
 }
 
 func runScaffold(ctx context.Context, call *Call, args scaffoldArgs) (Scaffolded, error) {
-	w, err := call.open(args.where, args.TargetRel, true)
+	w, err := call.open(args.in(), args.TargetRel, true)
 	if err != nil {
 		return Scaffolded{}, err
 	}
@@ -65,8 +65,7 @@ func runScaffold(ctx context.Context, call *Call, args scaffoldArgs) (Scaffolded
 	if err != nil {
 		return Scaffolded{}, err
 	}
-	result := Scaffolded{Stats: scaffoldStats{FilesPlanned: len(files), DryRun: args.DryRun}, Warnings: warnings,
-		Next: "Every file exists already. Set overwrite to replace them."}
+	result := Scaffolded{Stats: scaffoldStats{FilesPlanned: len(files), DryRun: args.DryRun}, Next: "Every file exists already. Set overwrite to replace them."}
 	if len(layout.Writes) > 0 {
 		p, err := layout.Propose(ctx, call.Changes, w, warnings)
 		if err == nil && !args.DryRun {
@@ -83,6 +82,7 @@ func runScaffold(ctx context.Context, call *Call, args scaffoldArgs) (Scaffolded
 			return Scaffolded{}, err
 		}
 	}
+	result.report = call.report(0, warnings...)
 	return fit(call.limits().PageBytes, len(files), func(n int) Scaffolded {
 		result.Planned, result.Truncated = layout.Planned[:n], n < len(files)
 		return result

@@ -1,0 +1,45 @@
+version: 2
+project_name: remit
+
+before:
+  hooks:
+    - packaging/licences THIRD_PARTY_LICENSES
+
+builds:
+  - main: ./cmd/remit
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X remit/internal/cli.release={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post: packaging/bundle "{{ .Path }}" {{ .Os }} {{ .Arch }} {{ .Version }}
+
+archives:
+  - format_overrides:
+      - {goos: windows, formats: [zip]}
+    files: [README.md, LICENSE, THIRD_PARTY_LICENSES, docs]
+
+nfpms:
+  - formats: [deb]
+    description: Governed access to your folders for an AI assistant
+    maintainer: The Remit authors
+    license: MIT
+    section: utils
+    recommends: [git]
+    contents:
+      - {src: LICENSE, dst: /usr/share/doc/remit/copyright}
+      - {src: THIRD_PARTY_LICENSES, dst: /usr/share/doc/remit/THIRD_PARTY_LICENSES}
+
+checksum:
+  name_template: checksums.txt
+  extra_files:
+    - glob: dist/*.mcpb
+
+release:
+  extra_files:
+    - glob: dist/*.mcpb
+
+snapshot:
+  version_template: "{{ incpatch .Version }}-dev.g{{ .ShortCommit }}"
