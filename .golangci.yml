@@ -91,7 +91,7 @@ linters:
         backends:
           files: ["**/internal/local/**", "**/internal/workspace/**", "!$test"]
           list-mode: lax
-          allow: [remit/internal/fault, remit/internal/glob, remit/internal/plan, remit/internal/policy, remit/internal/tree, remit/internal/workspace]
+          allow: [remit/internal/durable, remit/internal/fault, remit/internal/glob, remit/internal/plan, remit/internal/policy, remit/internal/tree, remit/internal/workspace]
           deny: *upward
         remote:
           files: ["**/internal/drive/**", "**/internal/sheets/**", "!$test"]

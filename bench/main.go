@@ -17,7 +17,7 @@ var (
 	remit = flag.String("remit", "remit", "the binary to measure")
 	work  = flag.String("work", ".", "an empty folder for corpora and homes")
 	runs  = flag.Int("runs", 15, "how many times each side is timed")
-	only  = flag.String("only", "", "run the groups whose names match this pattern")
+	only  = flag.String("only", "", "run the groups whose names match this pattern; tenfold runs only if named")
 
 	bookPath = flag.String("pdf", "", "a long PDF to time, in place of a generated one")
 )
@@ -41,8 +41,9 @@ func main() {
 		{"review", reviewing},
 		{"memory", memory},
 		{"scale", scaling},
+		{"tenfold", tenfold},
 	} {
-		if must(regexp.MatchString(*only, group.name)) {
+		if must(regexp.MatchString(*only, group.name)) && (group.name != "tenfold" || *only != "") {
 			group.run()
 		}
 	}

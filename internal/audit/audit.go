@@ -52,6 +52,7 @@ type Entry struct {
 	ProposalID, PlanHash string
 	Rejections           map[string]int // by reason code
 	ApprovedBy           string
+	Ran                  bool // its plan has begun
 	// Shortfall is why an action that returned no error still did not succeed.
 	Shortfall string
 }
@@ -96,7 +97,12 @@ func (l Log) Start(e Entry) error {
 // result, unless the row cannot be written: then the action must not succeed.
 func (l Log) Close(e Entry, result error) error {
 	outcome, reason := e.Result(result)
-	return cmp.Or(unwritten(l.Store.AppendAudit(l.row(e, outcome, reason))), result)
+	err := l.Store.AppendAudit(l.row(e, outcome, reason))
+	if err != nil && e.Ran {
+		return fault.New(fault.Internal, "%s has run, wholly or in part, and then the audit log could not be written (%v). "+
+			"Mend that, and see where the plan stands with `remit show %[1]s`.", e.ProposalID, err)
+	}
+	return cmp.Or(unwritten(err), result)
 }
 
 // Append writes a row as part of tx, so that it stands or falls with what it records.

@@ -63,6 +63,7 @@ func (c Caller) Apply(ctx context.Context, id string, report Progress) (Outcome,
 		return Outcome{}, err
 	}
 	begun.Store(true)
+	c.Entry.Ran = true
 	return c.follow(ctx, r, release)
 }
 

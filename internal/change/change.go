@@ -89,11 +89,17 @@ func (c Caller) Get(id string) (store.Proposal, error) {
 			return store.Proposal{}, err
 		}
 	}
-	if p.Status != store.Applying && p.Status != store.Interrupted {
+	if p.Runs == 0 {
 		return p, nil
 	}
-	if err := c.notice(p.LockName); err != nil {
+	// An undo that died has changed the standing of the plans behind it too.
+	if err := c.noticeAll(func(other store.Proposal) bool { return other.Origin == p.Origin }); err != nil {
 		return p, err
+	}
+	if p.Status == store.Interrupted { // its service may be back to settle a step
+		if err := c.notice(p.LockName); err != nil {
+			return p, err
+		}
 	}
 	return c.Store.Proposal(id)
 }
@@ -104,14 +110,8 @@ func (c Caller) note(p store.Proposal) {
 
 // List returns the proposals with a status, or all for "", oldest first.
 func (c Caller) List(status store.Status) ([]store.Proposal, error) {
-	running, err := c.Store.Proposals(store.Applying)
-	if err != nil {
+	if err := c.noticeAll(func(store.Proposal) bool { return true }); err != nil {
 		return nil, err
-	}
-	for _, p := range running {
-		if err := c.notice(p.LockName); err != nil {
-			return nil, err
-		}
 	}
 	return c.Store.Proposals(status)
 }

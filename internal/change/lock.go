@@ -59,6 +59,17 @@ func (c Caller) notice(name string) error {
 	return c.settleAll(name, false)
 }
 
+// noticeAll accounts for those of the chosen runs that have died.
+func (c Caller) noticeAll(chosen func(store.Proposal) bool) error {
+	running, err := c.Store.Proposals(store.Applying)
+	for _, p := range running {
+		if err == nil && chosen(p) {
+			err = c.notice(p.LockName)
+		}
+	}
+	return err
+}
+
 // hold returns an open proposal with its workspace locked and cleared of what
 // dead runs left. The caller calls release.
 func (c Caller) hold(ctx context.Context, id string) (p store.Proposal, w workspace.Target, release func(), err error) {

@@ -2,7 +2,6 @@ package change_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -16,7 +15,13 @@ import (
 	"remit/internal/store"
 )
 
-var seeds = flag.Int("seeds", 20, "how many random plans to try")
+// seeds returns how many random plans to try: a few, or many when REMIT_LONG is set.
+func seeds(quick, long int) int {
+	if os.Getenv("REMIT_LONG") != "" {
+		return long
+	}
+	return quick
+}
 
 // randomPath draws from so few names that operations often meet.
 func randomPath(random *rand.Rand) string {
@@ -94,7 +99,7 @@ func (r *rig) crash(random *rand.Rand, p store.Proposal) {
 }
 
 func TestNothingIsLostInRandomPlans(t *testing.T) {
-	for seed := range *seeds {
+	for seed := range seeds(20, 300) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 1))
@@ -141,7 +146,7 @@ func TestNothingIsLostInRandomPlans(t *testing.T) {
 }
 
 func TestNothingIsLostWhenTheRollbackIsCutShort(t *testing.T) {
-	for seed := range *seeds {
+	for seed := range seeds(20, 300) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 2))

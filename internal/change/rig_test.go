@@ -23,7 +23,7 @@ import (
 
 // A rig is a real home and folder, with a clock to set and a backend that can fail.
 type rig struct {
-	t    *testing.T
+	t    testing.TB
 	home *home.Home
 	root string
 	now  time.Time
@@ -32,7 +32,7 @@ type rig struct {
 	trouble func(done bool) error
 }
 
-func newRig(t *testing.T, homeDir string, writes policy.Writes) *rig {
+func newRig(t testing.TB, homeDir string, writes policy.Writes) *rig {
 	t.Helper()
 	r := &rig{t: t, root: t.TempDir(), now: time.Now()}
 	var err error
@@ -44,7 +44,7 @@ func newRig(t *testing.T, homeDir string, writes policy.Writes) *rig {
 	return r
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"os"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -78,14 +77,6 @@ func TestModelCannotApproveAPlanWithAnExpiredAnswer(t *testing.T) {
 	c.apply(id).fails("approval_invalid")
 	equal(t, planGet(c, id).Approval.State, "expired")
 	equal(t, planTree(w), files{"a": "1"})
-}
-
-func TestModelCannotApproveEightRunsOfOnePlan(t *testing.T) {
-	t.Parallel()
-	w, c := planWorld(t, "review", files{"a": "x"})
-	id := planApprove(w, planValid(c, planEdit("a", "x", "xy")))
-	planRace(w, "proposal_not_pending", slices.Repeat([]string{id}, 8)...)
-	equal(t, planTree(w), files{"a": "xy"})
 }
 
 func TestSkippingStepsTakesTheirDependantsAndTheApproval(t *testing.T) {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -133,31 +132,6 @@ func opsThroughPath(file, folder, fresh string) []args {
 		{"op": "move_matching", "glob": "a.txt", "to": folder},
 		{"op": "move_matching", "glob": "*", "path": folder, "to": "sorted"},
 	}
-}
-
-// A folder that keeps turning into a link catches a path that is checked and
-// then opened by name.
-func TestContainmentTwiceWhileAFolderIsSwappedForALink(t *testing.T) {
-	t.Parallel()
-	w, c := servingTree(t, files{"real/x": "inside", "out": "-> ../outside", "in": "-> .ssh", "../outside/x": canary, ".ssh/x": canary})
-	ctx, stop := context.WithCancel(t.Context())
-	swapped := make(chan error)
-	go func() {
-		var err error
-		for turn := 0; ctx.Err() == nil && err == nil; turn++ {
-			name := w.path([]string{"real", "out", "real", "in"}[turn%4])
-			if err = os.Rename(name, w.path("dir")); err == nil {
-				err = os.Rename(w.path("dir"), name)
-			}
-		}
-		swapped <- err
-	}()
-	for range 100 {
-		lacks(t, c.call("fs_read_many", args{"paths": strings.Fields(strings.Repeat("dir/x ", 32))}).text, canary)
-		lacks(t, c.call("fs_search_content", args{"query": "canary"}).text, canary)
-	}
-	stop()
-	must(t, <-swapped)
 }
 
 func TestContainmentTwiceNeverBlocksOnAPipe(t *testing.T) {

@@ -13,11 +13,18 @@ import (
 // needProgram skips the test where an outside program is missing, except in CI.
 func needProgram(t *testing.T, name string) {
 	t.Helper()
-	if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
+	if _, err := exec.LookPath(name); err != nil {
+		lacking(t, err)
 	}
+}
+
+// lacking skips a test for what a user's machine may lack, and CI may not.
+func lacking(t *testing.T, what error) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(what)
+	}
+	t.Skip(what)
 }
 
 func TestSearchFindsRipgrepsLines(t *testing.T) {

@@ -21,7 +21,10 @@ type Branch struct {
 func (r *Repository) Branches(ctx context.Context) ([]Branch, error) {
 	out, err := r.output(ctx, "for-each-ref", "--sort=refname",
 		"--format=%(refname:lstrip=2)%00%(objectname)%00%(upstream:short)%00%(HEAD)%00%(upstream:track,nobracket)%00", branchPrefix)
-	var branches []Branch
+	return parseBranches(out), err
+}
+
+func parseBranches(out string) (branches []Branch) {
 	for line := range strings.Lines(out) {
 		fields := records(line)
 		b := Branch{Name: shift(&fields), Head: shift(&fields), Upstream: shift(&fields), Current: shift(&fields) == "*"}
@@ -30,7 +33,7 @@ func (r *Repository) Branches(ctx context.Context) ([]Branch, error) {
 		}
 		branches = append(branches, b)
 	}
-	return branches, err
+	return branches
 }
 
 // numberAfter reads from text such as "ahead 1, behind 2", which omits a zero.
@@ -58,6 +61,10 @@ type Worktree struct {
 // Worktrees returns the main checkout and then the linked ones.
 func (r *Repository) Worktrees(ctx context.Context) ([]Worktree, error) {
 	out, err := r.output(ctx, "worktree", "list", "--porcelain")
+	return r.parseWorktrees(out), err
+}
+
+func (r *Repository) parseWorktrees(out string) []Worktree {
 	worktrees := []Worktree{}
 	for block := range strings.SplitSeq(out, "\n\n") {
 		var found Worktree
@@ -80,7 +87,7 @@ func (r *Repository) Worktrees(ctx context.Context) ([]Worktree, error) {
 			worktrees = append(worktrees, found)
 		}
 	}
-	return worktrees, err
+	return worktrees
 }
 
 // isNull reports whether id is the one that stands for no object.

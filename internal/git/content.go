@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -105,7 +106,7 @@ func nextBlob(blobs *bufio.Reader, name string) ([]byte, error) {
 	}
 	_, digits, _ := strings.Cut(strings.TrimSpace(header), " blob ")
 	size, err := strconv.Atoi(digits)
-	if err != nil {
+	if err != nil || size < 0 || size == math.MaxInt {
 		return nil, fault.New(fault.NotFound, "This clone lacks a version of %q, and Remit fetches nothing. Leave it out with paths, or ask the person to fetch it.", name)
 	}
 	if size > maxCompared {
@@ -115,8 +116,10 @@ func nextBlob(blobs *bufio.Reader, name string) ([]byte, error) {
 		return nil, tree.ErrTooLarge
 	}
 	content := make([]byte, size+1)
-	_, err = io.ReadFull(blobs, content)
-	return content[:size], err
+	if _, err := io.ReadFull(blobs, content); err != nil {
+		return nil, err
+	}
+	return content[:size], nil
 }
 
 // submoduleLine returns the text that stands for a submodule in a patch.

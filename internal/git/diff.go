@@ -115,10 +115,10 @@ func (c change) touches(path string) bool {
 func (r *Repository) changes(ctx context.Context, comparison ...string) ([]change, error) {
 	options := []string{"--raw", "-z", "--no-abbrev", "--find-renames", "--no-ext-diff", "--no-textconv", shallowSubmodules}
 	out, err := r.output(ctx, slices.Concat(comparison[:1], options, comparison[1:], []string{"--"})...)
-	if err != nil {
-		return nil, err
-	}
-	var changes []change
+	return r.parseChanges(out), err
+}
+
+func (r *Repository) parseChanges(out string) (changes []change) {
 	for rest := records(out); len(rest) > 0; {
 		fields := strings.Fields(strings.TrimPrefix(shift(&rest), ":"))
 		var c change
@@ -131,7 +131,7 @@ func (r *Repository) changes(ctx context.Context, comparison ...string) ([]chang
 		c.unmerged, c.denied = status == "U", r.denies(c.before) || r.denies(c.after)
 		changes = append(changes, c)
 	}
-	return changes, nil
+	return changes
 }
 
 // withoutTouched drops the files that git lists only because their times differ

@@ -74,10 +74,10 @@ func (r *Repository) Log(ctx context.Context, query LogQuery) ([]Commit, error) 
 		args = append(args, "--numstat", "--find-renames", "--diff-merges=first-parent", "--no-ext-diff", "--no-textconv", shallowSubmodules)
 	}
 	out, err := r.output(ctx, append(args, selection...)...)
-	if err != nil {
-		return nil, err
-	}
-	var commits []Commit
+	return r.parseLog(out), err
+}
+
+func (r *Repository) parseLog(out string) (commits []Commit) {
 	for rest := records(out); len(rest) > 0; {
 		c := Commit{ID: shift(&rest), Short: shift(&rest), Parents: strings.Fields(shift(&rest)), Author: shift(&rest), Email: shift(&rest)}
 		seconds, _ := strconv.ParseInt(shift(&rest), 10, 64) // a damaged date is printed empty
@@ -89,7 +89,7 @@ func (r *Repository) Log(ctx context.Context, query LogQuery) ([]Commit, error) 
 		}
 		commits = append(commits, c)
 	}
-	return commits, nil
+	return commits
 }
 
 // selection returns the arguments of git log that choose the commits.

@@ -30,7 +30,11 @@ func (r *Repository) Status(ctx context.Context) (s Status, err error) {
 		return s, err
 	}
 	out, err := r.output(ctx, "status", "--porcelain=v2", "-z", "--branch", "--ahead-behind", "--untracked-files=normal", "--find-renames", shallowSubmodules)
-	for rest := records(out); err == nil && len(rest) > 0; {
+	return parseStatus(out), err
+}
+
+func parseStatus(out string) (s Status) {
+	for rest := records(out); len(rest) > 0; {
 		switch kind, entry, _ := strings.Cut(shift(&rest), " "); kind {
 		case "#":
 			s.addHeader(entry)
@@ -39,7 +43,7 @@ func (r *Repository) Status(ctx context.Context) (s Status, err error) {
 		case "2":
 			path := afterFields(entry, 8)
 			s.addChange(entry, path)
-			if from := shift(&rest); strings.Contains(entry[:2], "R") {
+			if from := shift(&rest); strings.Contains(fmt.Sprintf("%.2s", entry), "R") {
 				s.Renamed = append(s.Renamed, Rename{from, path})
 			}
 		case "u":
@@ -48,7 +52,7 @@ func (r *Repository) Status(ctx context.Context) (s Status, err error) {
 			s.Untracked = append(s.Untracked, entry)
 		}
 	}
-	return s, err
+	return s
 }
 
 func (s *Status) addHeader(header string) {
@@ -66,6 +70,9 @@ func (s *Status) addHeader(header string) {
 
 // addChange files a path by its entry's first letters: the index's and the work tree's.
 func (s *Status) addChange(entry, path string) {
+	if len(entry) < 2 {
+		return
+	}
 	index, workTree := entry[0], entry[1]
 	if index != '.' {
 		s.Staged = append(s.Staged, path)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"remit/internal/durable"
 	"remit/internal/fault"
 	"remit/internal/tree"
 	"remit/internal/workspace"
@@ -65,7 +66,11 @@ func (b *backend) openKeep() error {
 	if b.keep.root != nil {
 		return nil
 	}
-	if err := os.MkdirAll(b.keepPath, 0o700); err != nil {
+	if err := os.Mkdir(b.keepPath, 0o700); err == nil {
+		if err := durable.SyncFolder(filepath.Dir(b.keepPath)); err != nil {
+			return err
+		}
+	} else if !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	path, err := filepath.EvalSymlinks(b.keepPath)

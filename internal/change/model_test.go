@@ -1,0 +1,134 @@
+package change_test
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"remit/internal/plan"
+	"remit/internal/policy"
+	"remit/internal/store"
+)
+
+// A model is a folder as a map. It knows only what a preview shows of a step:
+// its verb, its paths and its diff.
+type model map[string]item
+
+type item struct {
+	Mode fs.FileMode // with no permissions for a new item, which has the umask's
+	Text string      // a file's lines with LF, or a link's target
+}
+
+func (r *rig) model() model {
+	m := model{}
+	must(r.t, fs.WalkDir(os.DirFS(r.root), ".", func(path string, entry fs.DirEntry, err error) error {
+		must(r.t, err)
+		info, err := entry.Info()
+		must(r.t, err)
+		text, _ := os.Readlink(filepath.Join(r.root, path))
+		if info.Mode().IsRegular() {
+			content, err := os.ReadFile(filepath.Join(r.root, path))
+			must(r.t, err)
+			text = strings.TrimSuffix(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
+		}
+		m[path] = item{info.Mode(), text}
+		return nil
+	}))
+	return m
+}
+
+func (m model) follow(step plan.Step) {
+	switch verb := step.Verb(); verb {
+	case "create folder":
+		m[step.Path] = item{Mode: fs.ModeDir}
+	case "write", "overwrite", "edit":
+		if diff := step.Changes(); strings.HasPrefix(diff, "@@") { // every file here is one line
+			_, added, _ := strings.Cut(diff, "\n+")
+			added, _, _ = strings.Cut(added, "\n")
+			m[step.Path] = item{m[step.Path].Mode, added}
+		}
+	default:
+		for path, it := range maps.Clone(m) {
+			if rest, within := strings.CutPrefix(path+"/", step.Path+"/"); within {
+				if verb != "copy" {
+					delete(m, path)
+				}
+				if verb != "trash" {
+					m[strings.TrimSuffix(step.To+"/"+rest, "/")] = it
+				}
+			}
+		}
+	}
+}
+
+func (m model) has(outline *plan.Outline, folder string) bool {
+	for _, child := range outline.Children() {
+		if _, found := m[folder+child.Name]; !found || !m.has(child, folder+child.Name+"/") {
+			return false
+		}
+	}
+	return true
+}
+
+func TestWhatIsAppliedIsWhatWasPreviewedAndUndoRestoresIt(t *testing.T) {
+	const plansPerHome = 10
+	var steps atomic.Int64
+	t.Cleanup(func() { t.Logf("%d steps", steps.Load()) })
+	for seed := range seeds(6, 10_000/plansPerHome) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 3))
+			r := newRig(t, homeFor(t, seed), policy.WritesAuto)
+			for range plansPerHome {
+				must(t, os.RemoveAll(r.root))
+				r.fill(random)
+				steps.Add(int64(r.holdToModel(random)))
+			}
+		})
+	}
+}
+
+// holdToModel applies and undoes one random plan, now and then with a step struck.
+func (r *rig) holdToModel(random *rand.Rand) (steps int) {
+	before, want, p := r.state(true), r.model(), r.propose(randomOps(random)...)
+	trim, err := r.caller().Without(r.t.Context(), p.ID, []int{1 + random.IntN(p.StepCount)}[:random.IntN(2)])
+	must(r.t, err)
+	if len(trim.Staying) == 0 {
+		trim.Staying, trim.Hash = trim.Steps, p.PlanHash
+	} else if len(trim.Struck) > 0 {
+		_, err = r.caller().Skip(r.t.Context(), p.ID, trim.Struck)
+		must(r.t, err)
+	}
+	was, willBe := plan.Outlines(trim.Steps, trim.Staying)
+	drawn := want.has(was, "")
+	for _, step := range trim.Staying {
+		want.follow(step)
+	}
+
+	outcome, err := r.apply(p.ID)
+	if err != nil || outcome.Status != store.Applied || outcome.PlanHash != trim.Hash {
+		r.t.Fatalf("applying %s: %v, %+v", trim.Hash, err, outcome.Proposal)
+	}
+	got := r.model()
+	for path, it := range want {
+		if it.Mode.Perm() == 0 {
+			want[path] = item{it.Mode | got[path].Mode.Perm(), it.Text}
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" || !drawn || !got.has(willBe, "") {
+		var preview strings.Builder
+		plan.Preview{Steps: trim.Steps}.Render(&preview)
+		r.t.Fatalf("without %v, the result or its outline is not as previewed (-want +got):\n%s\n%s", trim.Struck, diff, &preview)
+	}
+	r.undo(p.ID)
+	r.wantState("after undo", true, before)
+	return len(trim.Staying)
+}

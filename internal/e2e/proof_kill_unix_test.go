@@ -1,0 +1,61 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// Each round kills a plan, and then whatever finishes or undoes it, up to five times.
+func TestNothingIsLostToKillsAtRandomMoments(t *testing.T) {
+	var prefixes []string
+	for i := range 6 {
+		prefixes = append(prefixes, fmt.Sprintf("d%d/", i))
+	}
+	var kills, midRun atomic.Int64
+	t.Cleanup(func() { t.Logf("%d kills, of which %d left a plan interrupted", kills.Load(), midRun.Load()) })
+	for seed, elsewhere := range []bool{false, true} {
+		t.Run(fmt.Sprint("elsewhere=", elsewhere), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 3))
+			r := newTrial(placedWorld(t, elsewhere), prefixes...)
+			c := r.serve()
+			timed := planValid(c, r.ops...)
+			began := time.Now()
+			r.run("apply", timed).wants(0)
+			span := time.Since(began) // only to spread the kills over a run
+			r.restore(timed, true)
+
+			for midRun.Load() < int64(effort(20, 1000)) && !t.Failed() {
+				id := planValid(c, r.ops...)
+				running := id
+				for range 5 {
+					run := r.command("apply", running)
+					must(t, run.Start())
+					timer := time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = run.Process.Kill() })
+					status := exitStatus(t, run.Wait())
+					if timer.Stop(); status == -1 {
+						kills.Add(1)
+					} else {
+						equal(t, status, 0)
+					}
+					r.keepsAll()
+					state := planGet(c, running).Proposal.Status
+					if state == "interrupted" {
+						midRun.Add(1)
+					}
+					if state == "applied" && running != id {
+						break
+					} else if running == id && (state == "applied" || state == "interrupted" && random.IntN(3) == 0) {
+						running = planReverse(c, id).ID
+					}
+				}
+				r.restore(id, random.IntN(2) == 0)
+			}
+		})
+	}
+}

@@ -1,0 +1,110 @@
+//go:build amd64 || arm64
+
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
+)
+
+// Each archive in testdata/homes is a home and its workspace as a release left
+// them. None is ever changed or removed.
+var storeHome = flag.String("store-home", "", "save a new home from this build as testdata/homes/NAME.tar.gz")
+
+// A plan's hash covers its root's path, so a stored home opens only in this place.
+const storedBase = "/tmp/remit-stored-home"
+
+// A ledger is what the release that stored a home said of it.
+type ledger struct {
+	Shown  map[string]planState // by id
+	Audit  []auditRow
+	Token  string
+	Signed string            // a plan that a passkey has approved
+	Undo   []string          // in the order in which to undo them
+	Before map[string]string // the folder, before any of them
+}
+
+func storedWorld(t *testing.T) *world {
+	needProgram(t, "tar")
+	lock := flock.New(storedBase + ".lock")
+	must(t, lock.Lock())
+	must(t, os.RemoveAll(storedBase))
+	must(t, os.Mkdir(storedBase, 0o700))
+	t.Cleanup(func() { _, _ = os.RemoveAll(storedBase), lock.Close() })
+	return &world{t: t, base: storedBase, home: storedBase + "/home", root: storedBase + "/root"}
+}
+
+func (w *world) shown(id string) planState {
+	return decode[planState](w.t, w.run("show", id, "--json").wants(0).stdout)
+}
+
+func TestStoredHomesOpenWhole(t *testing.T) {
+	if *storeHome != "" {
+		t.Run("storing", storeThisRelease)
+	}
+	archives, _ := filepath.Glob("testdata/homes/*.tar.gz")
+	equal(t, len(archives) > 0, true)
+	for _, archive := range archives {
+		t.Run(filepath.Base(archive), func(t *testing.T) {
+			w := storedWorld(t)
+			must(t, exec.Command("tar", "--extract", "--no-same-owner", "--same-permissions", "--file", archive, "--directory", w.base).Run())
+			was := decode[ledger](t, w.read("../ledger.json"))
+			equal(t, w.audit(), was.Audit)
+			w.run("audit", "verify", "--head", was.Audit[len(was.Audit)-1].Hash).wants(0)
+			for id, shown := range was.Shown {
+				equal(t, w.shown(id), shown)
+			}
+			contains(t, w.host().dial(was.Token, nil).call("fs_list", nil).text, "entries") // so the pin holds too
+
+			w.run("apply", was.Signed).wants(0)
+			for _, id := range append([]string{was.Signed}, was.Undo...) {
+				w.atTerminal("", "undo", id, "--yes").wants(0, "is undone")
+			}
+			equal(t, snapshot(t, w.root), was.Before)
+			w.run("audit", "verify").wants(0)
+		})
+	}
+}
+
+func storeThisRelease(t *testing.T) {
+	archive := filepath.Join("testdata", "homes", *storeHome+".tar.gz")
+	if _, err := os.Stat(archive); err == nil {
+		t.Fatalf("%s exists, and a stored home is never replaced", archive)
+	}
+	r, b := newTrial(storedWorld(t), "applied/", "undone/", "interrupted/"), newBrowser(t)
+	must(t, os.Remove(filepath.Join(r.home, "config.yaml")))
+	r.configure("approval: {ttl: 876000h}\ndeny: ['*.private']\nworkspaces:\n  w: {path: $ROOT, writes: review, description: Café}\n")
+	c, each := r.serve(), len(r.ops)/3
+	approved := func(ops []args) string { return planApprove(r.world, planValid(c, ops...), "--approver", "operator") }
+	applied, undone, interrupted := planApply(c, approved(r.ops[:each])), planApply(c, approved(r.ops[each:2*each])), approved(r.ops[2*each:])
+	planApply(c, planApprove(r.world, planReverse(c, undone).ID))
+	r.supervised(func(call stopped) unix.Errno {
+		return map[bool]unix.Errno{true: killed}[call.name == "mkdir" && strings.Contains(call.path, "/.remit-")]
+	}, "apply", interrupted)
+	r.run("reject", c.propose(planFolder("unwanted"), planTrash(".env")).ID).wants(0)
+	b.enrol(r.world)
+	signed := c.propose(planWrite("signed.txt", "approved with a passkey\n"))
+	b.signIn(signed.ReviewURL)
+	b.press("approve")
+	b.shows("h1", "approved")
+	must(t, c.session.Close())
+
+	was := ledger{Shown: map[string]planState{}, Token: r.token("stored", "--read-only"), Signed: signed.ID, Undo: []string{interrupted, applied}, Before: r.before}
+	for id := range planStatuses(r.world) {
+		was.Shown[id] = r.shown(id)
+	}
+	was.Audit = r.audit()
+	encoded, err := json.MarshalIndent(was, "", " ")
+	must(t, err)
+	r.write(files{"../ledger.json": string(encoded)})
+	must(t, os.MkdirAll(filepath.Dir(archive), 0o755))
+	must(t, exec.Command("tar", "--create", "--gzip", "--format=posix", "--file", archive, "--directory", r.base, "home", "root", "ledger.json").Run())
+}

@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// effort returns how much of a proof to run: a little, or all when REMIT_LONG is set.
+func effort(quick, long int) int {
+	if os.Getenv("REMIT_LONG") != "" {
+		return long
+	}
+	return quick
+}
+
+// A trial is a plan of every kind of step, with its folder as it is before and after.
+type trial struct {
+	*world
+	ops    []args
+	before map[string]string // a snapshot
+	after  files
+}
+
+func placedWorld(t *testing.T, homeElsewhere bool) *world {
+	w := emptyWorld(t)
+	if homeElsewhere {
+		planHomeElsewhere(w)
+	}
+	return w
+}
+
+// newTrial has files and their steps under each prefix. Every file's content is its own.
+func newTrial(w *world, prefixes ...string) *trial {
+	t, r := w.t, &trial{world: w, after: files{}}
+	r.configure("workspaces:\n  w: {path: $ROOT, writes: auto}\n")
+	for _, d := range prefixes {
+		r.write(files{d + "a": d + "A", d + "b": d + "B", d + "log": d + "old", d + "over": d + "O", d + "dir/x": d + "X", d + "dir/link": "-> x"})
+		must(t, os.Chmod(r.path(d+"log"), 0o640))
+		maps.Copy(r.after, files{d + "a": d + "B", d + "b": d + "A", d + "done/log": d + "new", d + "over": "P", d + "copy/x": d + "X", d + "copy/link": "-> x", d + "dir": "N"})
+		r.ops = append(r.ops, planRename(d+"a", "t"), planRename(d+"b", "a"), planRename(d+"t", "b"), planEdit(d+"log", "old", "new"),
+			planMove(d+"log", d+"done/"), planOverwrite(d+"over", "P"), planCopy(d+"dir", d+"copy"), planTrash(d+"dir"), planWrite(d+"dir", "N"))
+	}
+	r.before = snapshot(t, r.root)
+	return r
+}
+
+// keepsAll checks that every file's content is still somewhere, before any recovery.
+func (r *trial) keepsAll() {
+	r.t.Helper()
+	var held strings.Builder
+	for _, dir := range []string{r.root, filepath.Join(r.home, "kept")} {
+		if _, err := os.Stat(dir); err == nil {
+			for detail := range maps.Values(snapshot(r.t, dir)) {
+				held.WriteString(detail + "\n")
+			}
+		}
+	}
+	for name, detail := range r.before {
+		if fields := strings.Fields(detail); detail[0] == '-' && !strings.Contains(held.String(), fields[1]) {
+			r.t.Fatalf("the content of %s is lost", name)
+		}
+	}
+}
+
+// restore brings a plan, in whatever state, to an end, and then the folder back to
+// what it was. If finish is set, an interrupted plan is finished on the way.
+func (r *trial) restore(id string, finish bool) (found string) {
+	r.t.Helper()
+	c := r.serve()
+	defer c.session.Close()
+	switch found = planGet(c, id).Proposal.Status; {
+	case found == "pending":
+		equal(r.t, snapshot(r.t, r.root), r.before)
+		fallthrough
+	case found == "interrupted" && finish:
+		planApply(c, id)
+		fallthrough
+	case found == "applied":
+		r.holds(c, func() { equal(r.t, planTree(r.world), r.after) })
+	}
+	if found != "failed" && found != "undone" {
+		reverse := planReverse(c, id)
+		if reverse.Validation.RejectedCount > 0 {
+			r.t.Fatalf("the undo of a plan found %s rejects %+v", found, reverse.Validation.Rejected)
+		}
+		planApply(c, reverse.ID)
+		equal(r.t, planGet(c, id).Proposal.Status, "undone")
+	}
+	r.holds(c, func() { equal(r.t, snapshot(r.t, r.root), r.before) })
+	r.run("audit", "verify").wants(0)
+	return found
+}
+
+// holds runs a check once no staging file is left. One that a failing disk would
+// not let go of is cleared by the next plan.
+func (r *trial) holds(c *client, check func()) {
+	r.t.Helper()
+	staging := false
+	must(r.t, filepath.WalkDir(r.root, func(_ string, entry fs.DirEntry, err error) error {
+		staging = staging || err == nil && strings.HasPrefix(entry.Name(), ".remit-")
+		return err
+	}))
+	if staging {
+		planApply(c, planReverse(c, planApply(c, planValid(c, planFolder("next")))).ID)
+	}
+	check()
+}
