@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,16 +15,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A mishap judges a call, given how many calls are still to come before its moment.
-type mishap func(left int, call stopped) unix.Errno
-
-var mishaps = map[string]mishap{
-	"an I/O error": func(left int, _ stopped) unix.Errno { return map[bool]unix.Errno{true: unix.EIO}[left == 0] },
-	"a crash":      func(left int, _ stopped) unix.Errno { return map[bool]unix.Errno{true: killed}[left == 0] },
-	"a full disk": func(left int, call stopped) unix.Errno {
-		return map[bool]unix.Errno{true: unix.ENOSPC}[left <= 0 && call.takes]
-	},
+// A mishap is what befalls one call. A full disk also fails every later call that takes space.
+type mishap struct {
+	name  string
+	errno unix.Errno
 }
+
+var mishaps = []mishap{{"an error", unix.EIO}, {"a crash", killed}, {"a full disk", unix.ENOSPC}}
 
 // strike runs one phase of a plan's life with a mishap at its nth call, and restores
 // the folder. It returns the number of calls, and the state that the plan was left in.
@@ -46,13 +44,15 @@ func strike(t *testing.T, phase string, homeElsewhere bool, happen mishap, n int
 		if call.name == "mkdir" && strings.HasSuffix(call.path, "/doomed") {
 			counting = true
 			return unix.EDQUOT
-		} else if !counting {
+		} else if !counting || happen.errno == unix.ENOSPC && !call.takes {
 			return 0
 		}
 		if calls++; calls == n {
 			struck = call
+		} else if calls < n || happen.errno != unix.ENOSPC {
+			return 0
 		}
-		return happen(n-calls, call)
+		return happen.errno
 	}, "apply", running)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -64,7 +64,9 @@ func strike(t *testing.T, phase string, homeElsewhere bool, happen mishap, n int
 		equal(t, snapshot(t, r.root), r.before)
 	}
 	r.keepsAll()
-	return calls, r.restore(id, n%2 == 0)
+	// What a rollback has copied back from another file system is not the very item
+	// that the plan named, so that plan is stale and can only be undone.
+	return calls, r.restore(id, n%2 == 0 && (phase != "rollback" || !homeElsewhere))
 }
 
 func TestNothingIsLostToAMishapAtAnyCall(t *testing.T) {
@@ -74,13 +76,12 @@ func TestNothingIsLostToAMishapAtAnyCall(t *testing.T) {
 	t.Cleanup(func() { t.Log("plans were left:", found) })
 	for _, phase := range []string{"apply", "rollback", "undo"} {
 		for _, elsewhere := range []bool{false, true} {
-			calls, _ := strike(t, phase, elsewhere, mishaps["a crash"], -1)
-			t.Logf("%s, home elsewhere %t: %d calls", phase, elsewhere, calls)
-			for _, name := range []string{"an I/O error", "a crash", "a full disk"} {
+			for _, happen := range mishaps {
+				calls, _ := strike(t, phase, elsewhere, happen, math.MaxInt)
 				for _, n := range random.Perm(calls)[:effort(6, calls)] {
-					t.Run(fmt.Sprintf("%s/elsewhere=%t/%s/%d", phase, elsewhere, name, n+1), func(t *testing.T) {
+					t.Run(fmt.Sprintf("%s/elsewhere=%t/%s/%d", phase, elsewhere, happen.name, n+1), func(t *testing.T) {
 						t.Parallel()
-						_, status := strike(t, phase, elsewhere, mishaps[name], n+1)
+						_, status := strike(t, phase, elsewhere, happen, n+1)
 						mu.Lock()
 						defer mu.Unlock()
 						found[status]++
