@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"remit/internal/glob"
 	"remit/internal/tree"
@@ -23,7 +24,7 @@ func judge(file File) verdict {
 	words := wordsOf(stem)
 	v := verdict{stem: termOf(words...), terms: termsIn(words), reason: "No rule fits its name, type or text."}
 	kind := typeOf(file)
-	for _, subject := range subjects {
+	for _, subject := range subjects() {
 		if kind != nil && slices.Contains(subject.types, kind.folder) && subject.namedBy(v.terms) {
 			v.categories = append(v.categories, subject)
 			v.confidence, v.reason = 0.9, "Its name has a word that marks "+v.categories[0].folder+"."
@@ -48,13 +49,15 @@ func (c *category) namedBy(terms set) bool {
 
 // afterExtension is what downloading twice or splitting adds to a name:
 // "a.pdf (1)", "a.pdf.1", "a.7z.001", "a.jpg_large".
-var afterExtension = regexp.MustCompile(`(\.[[:alnum:]]*[[:alpha:]][[:alnum:]]*)( ?\(\d+\)|\.\d{1,3}|[_:-](large|orig)|\?.*| +)$`)
+var afterExtension = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.[[:alnum:]]*[[:alpha:]][[:alnum:]]*)( ?\(\d+\)|\.\d{1,3}|[_:-](large|orig)|\?.*| +)$`)
+})
 
 // splitType returns a name without its extension, and the extension folded.
 func splitType(name string) (stem, ext string) {
-	stem, ext = cutExtension(afterExtension.ReplaceAllString(name, "$1"))
+	stem, ext = cutExtension(afterExtension().ReplaceAllString(name, "$1"))
 	ext = glob.Fold(ext)
-	if inner, before := cutExtension(stem); byExtension[glob.Fold(before)+"."+ext] != nil {
+	if inner, before := cutExtension(stem); byExtension()[glob.Fold(before)+"."+ext] != nil {
 		return inner, glob.Fold(before) + "." + ext
 	}
 	return stem, ext
@@ -73,7 +76,7 @@ func (f File) title() string {
 		return f.Name
 	}
 	name := tree.Unlabel(f.Name)
-	if _, ext := splitType(name); byExtension[ext] != nil && !strings.HasPrefix(f.MimeType, "application/vnd.google-apps.") {
+	if _, ext := splitType(name); byExtension()[ext] != nil && !strings.HasPrefix(f.MimeType, "application/vnd.google-apps.") {
 		return name
 	}
 	return name + driveExtensions[f.MimeType]
@@ -84,24 +87,24 @@ func typeOf(file File) *category {
 	stem, ext := splitType(file.title())
 	switch {
 	case ambiguous[ext] != "" && file.Sample == "" && file.Size > 0:
-		return byExtension[ambiguous[ext]]
-	case byExtension[ext] != nil:
-		return byExtension[ext]
+		return byExtension()[ambiguous[ext]]
+	case byExtension()[ext] != nil:
+		return byExtension()[ext]
 	case len(ext) == 3 && (ext[0] == 'r' || ext[0] == 'z') && isNumber(ext[1:]):
-		return byExtension["zip"] // a volume of a split archive
+		return byExtension()["zip"] // a volume of a split archive
 	case strings.HasPrefix(file.Sample, "#!"):
-		return byExtension["sh"]
+		return byExtension()["sh"]
 	case strings.HasPrefix(file.Sample, "%PDF-"):
-		return byExtension["pdf"]
+		return byExtension()["pdf"]
 	}
-	return byExtension[conventionalNames[glob.Fold(stem)]]
+	return byExtension()[conventionalNames[glob.Fold(stem)]]
 }
 
 // subjectOf returns what a text is, on at least two signs: a title counts for
 // two, and each typical phrase for one. Merely mentioning a subject is one.
 func subjectOf(sample string) (best *category) {
 	terms, titles, most := termsIn(wordsOf(sample)), titlesIn(sample), 1
-	for _, subject := range subjects {
+	for _, subject := range subjects() {
 		signs := subject.wording.count(terms)
 		if subject.namedBy(titles) {
 			signs += 2

@@ -67,7 +67,7 @@ func ownersOf(files []File) []int {
 	for i, file := range slices.Backward(files) {
 		name := glob.Fold(file.Name)
 		stem, ext := cutExtension(name)
-		if _, isSidecar := sidecars[ext]; !isSidecar || ext == "mov" {
+		if _, isSidecar := sidecars()[ext]; !isSidecar || ext == "mov" {
 			candidates[key{name, ""}] = i
 			if kind := typeOf(file); kind != nil {
 				candidates[key{stem, kind.folder}] = i
@@ -78,7 +78,7 @@ func ownersOf(files []File) []int {
 	for i, file := range files {
 		owners[i] = i
 		stem, ext := cutExtension(glob.Fold(file.Name))
-		folders, isSidecar := sidecars[ext]
+		folders, isSidecar := sidecars()[ext]
 		// Tags may come between the two: film.en.forced.srt, x.iso.sha256.asc.
 		for tags := 0; isSidecar && tags <= 2 && owners[i] == i; tags++ {
 			for _, folder := range append([]string{""}, folders...) {

@@ -52,19 +52,19 @@ func TestSidecarsFollowTheirFile(t *testing.T) {
 }
 
 func TestTablesAreConsistent(t *testing.T) {
-	for _, format := range formats {
+	for _, format := range formats() {
 		for ext := range setOf(format.extensions) {
-			if byExtension[ext] != format {
-				t.Errorf(".%s is in both %s and %s", ext, format.folder, byExtension[ext].folder)
+			if byExtension()[ext] != format {
+				t.Errorf(".%s is in both %s and %s", ext, format.folder, byExtension()[ext].folder)
 			}
 		}
 	}
-	for _, c := range categories {
+	for _, c := range categories() {
 		if !slices.Contains(categoriesNamed(c.folder), c) {
 			t.Errorf("a later run would not recognise the folder %s", c.folder)
 		}
 		for _, folder := range c.types {
-			if !slices.ContainsFunc(formats, func(format *category) bool { return format.folder == folder }) {
+			if !slices.ContainsFunc(formats(), func(format *category) bool { return format.folder == folder }) {
 				t.Errorf("%s comes in the unknown format %s", c.folder, folder)
 			}
 		}

@@ -3,6 +3,7 @@ package organize
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"remit/internal/tree"
 )
@@ -29,9 +30,9 @@ func shelvesOf(folders []string) (all shelves) {
 		s := &shelf{path: path, term: termOf(words...), holds: categoriesNamed(tree.Name(path)), parent: byPath[tree.Parent(path)]}
 		for _, word := range words {
 			s.words = append(s.words, termOf(word))
-			s.proper = s.proper || len(word) > 1 && !isNumber(word) && !slices.Contains(vagueWords, termOf(word))
+			s.proper = s.proper || len(word) > 1 && !isNumber(word) && !slices.Contains(vagueWords(), termOf(word))
 		}
-		s.general = len(s.holds) > 0 || generalFolders.count(termsIn(words)) > 0
+		s.general = len(s.holds) > 0 || generalFolders().count(termsIn(words)) > 0
 		s.proper = s.proper && len(s.holds) == 0
 		if s.parent != nil {
 			s.parent.children = append(s.parent.children, s)
@@ -42,18 +43,18 @@ func shelvesOf(folders []string) (all shelves) {
 }
 
 var (
-	folderPrefix = regexp.MustCompile(`(?i)^(\d{1,2}[ ._-]+|my +)`)
-	conjunction  = regexp.MustCompile(`(?i)[&+,]| (and|und|et|y) `)
+	folderPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(\d{1,2}[ ._-]+|my +)`) })
+	conjunction  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[&+,]| (and|und|et|y) `) })
 )
 
 // folderWords drops what only sorts or decorates a name: "01 Bills", "My Music".
-func folderWords(name string) []string { return wordsOf(folderPrefix.ReplaceAllString(name, "")) }
+func folderWords(name string) []string { return wordsOf(folderPrefix().ReplaceAllString(name, "")) }
 
 // categoriesNamed returns what a folder is named for: two for "Bills & Receipts".
 func categoriesNamed(name string) (named []*category) {
-	for _, part := range conjunction.Split(name, -1) {
+	for _, part := range conjunction().Split(name, -1) {
 		term := termOf(folderWords(part)...)
-		for _, c := range categories {
+		for _, c := range categories() {
 			if slices.Contains(c.names, term) {
 				named = append(named, c)
 			}
@@ -108,7 +109,7 @@ func (s *shelf) widens(v verdict) bool {
 // photos, "Acme/Plans" only Acme's plans, and none the archive that it came from.
 func (s *shelf) reaches(v verdict) bool {
 	switch {
-	case s.term == v.stem && slices.Contains(v.categories, byExtension["zip"]):
+	case s.term == v.stem && slices.Contains(v.categories, byExtension()["zip"]):
 		return false
 	case s.parent == nil:
 		return true

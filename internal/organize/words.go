@@ -2,6 +2,7 @@ package organize
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -105,6 +106,11 @@ func phrases(list string) (v vocabulary) {
 		v = append(v, termOf(wordsOf(phrase)...))
 	}
 	return v
+}
+
+// lazyPhrases puts off phrases until first use, which most commands never reach.
+func lazyPhrases(list string) func() vocabulary {
+	return sync.OnceValue(func() vocabulary { return phrases(list) })
 }
 
 // count returns how many of the vocabulary's terms are among terms.
