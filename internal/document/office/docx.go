@@ -27,7 +27,7 @@ func readDocx(c *container) (document.Text, error) {
 		numbering: readDocxNumbering(c, rels.first("numbering")),
 		footnotes: docxNotes{numbers: map[string]int{}},
 		endnotes:  docxNotes{numbers: map[string]int{}, prefix: "e"},
-		anchors:   anchors{open: map[string]int{}, quotes: map[string]string{}},
+		anchors:   newAnchors(),
 	}
 	body := c.newMarkdown()
 	if err := c.walk(c.main, func(root element) { r.blocks(root, body) }); err != nil {

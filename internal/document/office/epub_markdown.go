@@ -169,10 +169,4 @@ func (w *xhtmlWriter) preformatted(n *html.Node) {
 	w.m.paragraph(fence + "\n" + text + "\n" + fence)
 }
 
-func nodeInt(n *html.Node, name string, fallback int) int {
-	value, err := strconv.ParseInt(strings.TrimSpace(nodeAttr(n, name)), 10, 32)
-	if err != nil {
-		return fallback
-	}
-	return int(value)
-}
+func nodeInt(n *html.Node, name string, fallback int) int { return intOr(nodeAttr(n, name), fallback) }

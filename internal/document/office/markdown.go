@@ -136,3 +136,11 @@ func (m *markdown) comment(author, about, text string) {
 	}
 	m.bullet(0, author+": "+text)
 }
+
+// titled adds another builder's text under a heading, if it has any.
+func (m *markdown) titled(title string, other *markdown) {
+	if text := other.String(); text != "" {
+		m.heading(3, title)
+		m.paragraph(text)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"strconv"
 	"strings"
 
 	"remit/internal/document"
@@ -44,7 +43,7 @@ func readODF(c *container) (document.Text, error) {
 	r := &odfReader{
 		c: c, part: "content.xml", styles: newODFStyles(),
 		footnotes: c.newMarkdown(), endnotes: c.newMarkdown(), headers: c.newMarkdown(), footers: c.newMarkdown(),
-		anchors:     anchors{open: map[string]int{}, quotes: map[string]string{}},
+		anchors:     newAnchors(),
 		seenMargins: map[odfMargin]bool{}, seenObjects: map[string]bool{"content.xml": true}, deletions: map[string]bool{},
 	}
 	c.walkOptional("styles.xml", "styles, headers and footers", r.readStylesPart)
@@ -204,14 +203,7 @@ func (r *odfReader) readSlide(page element, number int) {
 	}
 	m.titled("Speaker notes", notes)
 	m.titled("Comments", r.takeComments())
-	name := "Slide " + strconv.Itoa(number)
-	if r.styles.hidden[page.attr("style-name")] {
-		name += " (hidden)"
-	}
-	if title.String() != "" {
-		name += ": " + oneLine(title.String())
-	}
-	r.add(name, m)
+	r.add(slideName(number, r.styles.hidden[page.attr("style-name")], oneLine(title.String())), m)
 }
 
 // object adds the text of an embedded document, chart or formula, once.

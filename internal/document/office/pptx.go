@@ -51,35 +51,34 @@ func readPptx(c *container) (document.Text, error) {
 func (r *pptxReader) slide(part string, number int) (document.Section, error) {
 	rels := r.c.optionalRelationships(part)
 	s := &pptxSlide{out: r.c.newMarkdown(), rels: rels, layout: r.layout(rels.first("slideLayout"))}
-	name := "Slide " + strconv.Itoa(number)
+	hidden := false
 	err := r.c.walk(part, func(root element) {
-		if !isOn(root.attr("show")) {
-			name += " (hidden)"
-		}
+		hidden = !isOn(root.attr("show"))
 		s.shapes(root)
 	})
-	if s.title != "" {
-		name += ": " + s.title
-	}
-	for _, extra := range []document.Section{
-		{Name: "Speaker notes", Text: r.notes(rels.first("notesSlide"))},
-		{Name: "Comments", Text: r.comments(rels.byKind["comments"])},
-	} {
-		if extra.Text != "" {
-			s.out.heading(3, extra.Name)
-			s.out.paragraph(extra.Text)
-		}
-	}
-	return document.Section{Name: name, Text: s.out.String()}, err
+	s.out.titled("Speaker notes", r.notes(rels.first("notesSlide")))
+	s.out.titled("Comments", r.comments(rels.byKind["comments"]))
+	return document.Section{Name: slideName(number, hidden, s.title), Text: s.out.String()}, err
 }
 
-func (r *pptxReader) notes(part string) string {
+func slideName(number int, hidden bool, title string) string {
+	name := "Slide " + strconv.Itoa(number)
+	if hidden {
+		name += " (hidden)"
+	}
+	if title != "" {
+		name += ": " + title
+	}
+	return name
+}
+
+func (r *pptxReader) notes(part string) *markdown {
 	page := &pptxSlide{out: r.c.newMarkdown(), notes: true}
 	r.c.walkOptional(part, "speaker notes", page.shapes)
-	return page.out.String()
+	return page.out
 }
 
-func (r *pptxReader) comments(parts []string) string {
+func (r *pptxReader) comments(parts []string) *markdown {
 	m := r.c.newMarkdown()
 	for _, part := range parts {
 		r.c.walkOptional(part, "comments", func(root element) {
@@ -88,7 +87,7 @@ func (r *pptxReader) comments(parts []string) string {
 			}
 		})
 	}
-	return m.String()
+	return m
 }
 
 // thread adds a comment and then its replies, which are stored before its text.

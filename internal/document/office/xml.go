@@ -166,9 +166,11 @@ func (e element) attr(name string) string {
 	return ""
 }
 
-// intAttr returns an attribute as a number within 32 bits, or else fallback.
-func (e element) intAttr(name string, fallback int) int {
-	n, err := strconv.ParseInt(strings.TrimSpace(e.attr(name)), 10, 32)
+func (e element) intAttr(name string, fallback int) int { return intOr(e.attr(name), fallback) }
+
+// intOr returns text as a number within 32 bits, or else fallback.
+func intOr(text string, fallback int) int {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
 	if err != nil {
 		return fallback
 	}

@@ -153,11 +153,3 @@ func (m *markdown) cellComment(cell, author, text string) {
 	}
 	m.bullet(0, oneLine(cell)+": "+text)
 }
-
-// titled adds another builder's text under a heading, if it has any.
-func (m *markdown) titled(title string, other *markdown) {
-	if text := other.String(); text != "" {
-		m.heading(3, title)
-		m.paragraph(text)
-	}
-}
