@@ -21,8 +21,8 @@ type Member struct {
 	Denied string
 }
 
-// IsArchive reports whether a file of this kind may have members.
-func IsArchive(kind document.Kind) bool {
+// isArchive reports whether a file of this kind may have members.
+func isArchive(kind document.Kind) bool {
 	return kind == document.Zip || kind == document.Office || kind == document.Tar
 }
 
@@ -30,7 +30,7 @@ var errNotArchive = notA("a zip, or a tar that is plain or compressed with gzip,
 
 // Members lists an archive.
 func (r Reader) Members(ctx context.Context, f *File, denied Guard) (format string, members []Member, err error) {
-	if !IsArchive(f.Kind) {
+	if !isArchive(f.Kind) {
 		return "", nil, errNotArchive
 	}
 	result, err := r.do(ctx, f, worker.Request{Op: worker.ArchiveList})
@@ -79,7 +79,7 @@ func (r Reader) Member(ctx context.Context, f *File, name string, denied Guard) 
 	if err := admit(name); err != nil {
 		return nil, err
 	}
-	if !IsArchive(f.Kind) {
+	if !isArchive(f.Kind) {
 		return nil, errNotArchive
 	}
 	result, err := r.do(ctx, f, worker.Request{Op: worker.ArchiveRead, Member: name})

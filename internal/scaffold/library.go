@@ -136,7 +136,7 @@ func (l Library) Adopt(folder string) (copied []string, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		from, to := filepath.Join(folder, entry.Name()), filepath.Join(l.Dir, entry.Name())
-		if _, absent := os.Stat(filepath.Join(from, "template.yaml")); absent != nil {
+		if _, absent := os.Stat(filepath.Join(from, manifestName)); absent != nil {
 			continue
 		}
 		if _, absent := os.Lstat(to); absent == nil {

@@ -40,7 +40,8 @@ func NewPool(pdfCache string) *Pool {
 // Close ends the idle workers, and any that are starting.
 func (p *Pool) Close() {
 	p.close()
-	for w := p.take(func(*process) bool { return true }); w != nil; w = p.take(func(*process) bool { return true }) {
+	all := func(*process) bool { return true }
+	for w := p.take(all); w != nil; w = p.take(all) {
 		w.end()
 	}
 }
