@@ -42,7 +42,7 @@ type blocks struct {
 	mu        sync.Mutex
 	ctx       context.Context
 	held      map[int64][]byte
-	order     []int64 // oldest first
+	order     []int64 // the keys of held, each once, oldest first
 	next, run int64   // the block after the last request, and that request's length
 }
 
@@ -83,12 +83,15 @@ func (s *blocks) fetch(first int64) error {
 		return translate(err)
 	}
 	for s.next = first; len(content) > 0; s.next++ {
-		if len(s.order) == heldBlocks {
+		if s.held[s.next] == nil {
+			s.order = append(s.order, s.next)
+		}
+		if len(s.order) > heldBlocks {
 			delete(s.held, s.order[0])
 			s.order = s.order[1:]
 		}
 		end := min(s.size, int64(len(content)))
-		s.held[s.next], content, s.order = content[:end], content[end:], append(s.order, s.next)
+		s.held[s.next], content = content[:end], content[end:]
 	}
 	return nil
 }
