@@ -13,8 +13,8 @@ import (
 	"remit/internal/fault"
 )
 
-// maxReplyBytes bounds an answer that is read whole.
-const maxReplyBytes = 64 << 20
+// MaxReplyBytes bounds an answer that is read whole.
+const MaxReplyBytes = 64 << 20
 
 // NewHTTPClient returns a client for Google's hosts, which adds no token and
 // leaves time limits to Retrier. It follows no redirect, since one would take a
@@ -103,12 +103,12 @@ func (c *Client) JSON(ctx context.Context, request Request, into any) error {
 }
 
 func readAll(response *http.Response) ([]byte, error) {
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(body) > maxReplyBytes {
-		return nil, Fail(ErrRefused, fault.LimitExceeded, "Google's answer is larger than %d MB. Ask for less at a time.", maxReplyBytes>>20)
+	if len(body) > MaxReplyBytes {
+		return nil, Fail(ErrRefused, fault.LimitExceeded, "Google's answer is larger than %d MB. Ask for less at a time.", MaxReplyBytes>>20)
 	}
 	return body, nil
 }

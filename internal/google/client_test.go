@@ -81,6 +81,11 @@ func succeed(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }
 
 func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
+// cannotTell is the Settle of a request whose effect cannot be told afterwards.
+func cannotTell(context.Context) (bool, error) {
+	return false, google.Fail(google.ErrLater, fault.GoogleAPIError, "Look at the item before trying again.")
+}
+
 func TestTheReasonDecides(t *testing.T) {
 	const api = fault.GoogleAPIError
 	later, refused := google.ErrLater, google.ErrRefused
@@ -190,7 +195,7 @@ func TestARefusedTokenIsReplacedWithoutAWait(t *testing.T) {
 		}
 		succeed(w, r)
 	})
-	check(t, s.post(t.Context(), google.Call{Settle: google.NeverRepeat}))
+	check(t, s.post(t.Context(), google.Call{Settle: cannotTell}))
 	if s.requests.Load() != 2 || s.clock.slept() > 0 {
 		t.Errorf("%d requests, and waits of %v", s.requests.Load(), s.clock.waits)
 	}
@@ -236,9 +241,9 @@ func TestAWriteIsSettledBeforeItIsRepeated(t *testing.T) {
 		"not done":    {hangUp, finds(false, nil), 2, nil},
 		"stale":       {reply(500, ""), finds(false, google.ErrStale), 1, google.ErrStale},
 		"cannot look": {reply(500, ""), finds(false, google.ErrNotFound), 1, google.ErrLater},
-		"cannot tell": {hangUp, google.NeverRepeat, 1, google.ErrLater},
-		"garbled":     {reply(200, "{"), google.NeverRepeat, 1, google.ErrLater},
-		"turned away": {reply(429, ""), google.NeverRepeat, 2, nil},
+		"cannot tell": {hangUp, cannotTell, 1, google.ErrLater},
+		"garbled":     {reply(200, "{"), cannotTell, 1, google.ErrLater},
+		"turned away": {reply(429, ""), cannotTell, 2, nil},
 	} {
 		s := serve(t, c.first, succeed)
 		err := s.post(t.Context(), google.Call{Settle: c.settle})
@@ -251,7 +256,7 @@ func TestAWriteIsSettledBeforeItIsRepeated(t *testing.T) {
 func TestAWriteThatNeverConnectedIsRepeated(t *testing.T) {
 	s := serve(t, succeed)
 	s.Close()
-	wantFailure(t, s.post(t.Context(), google.Call{Settle: google.NeverRepeat}), google.ErrLater, fault.GoogleAPIError, "Check the network")
+	wantFailure(t, s.post(t.Context(), google.Call{Settle: cannotTell}), google.ErrLater, fault.GoogleAPIError, "Check the network")
 	if len(s.clock.waits) != 7 {
 		t.Errorf("waited %v", s.clock.waits)
 	}

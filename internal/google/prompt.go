@@ -103,12 +103,13 @@ func (c *Conversation) Stop() {
 // Keep saves what an approved call gave, so that running the read again does not ask again.
 func (c *Conversation) Keep(call string, result []byte) {
 	defer c.locked()()
-	if c.Ask == nil && c.approved == nil {
+	if c.Ask != nil {
+		return
+	}
+	if c.approved == nil {
 		c.approved = map[string][]byte{}
 	}
-	if c.Ask == nil {
-		c.approved[call] = result
-	}
+	c.approved[call] = result
 }
 
 // Open returns the prompt that has been left open, or nil.

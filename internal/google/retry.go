@@ -38,11 +38,6 @@ type Call struct {
 	Settle func(context.Context) (done bool, err error)
 }
 
-// NeverRepeat is the Settle of a request whose effect cannot be told afterwards.
-func NeverRepeat(context.Context) (bool, error) {
-	return false, Fail(ErrLater, fault.GoogleAPIError, "Look at the item before trying again.")
-}
-
 // Do makes attempts until one succeeds or another is not worth making. An attempt
 // fails with a *Problem if Google said what is wrong, with an error of Fail's to
 // end the call, and with any other error if no whole answer came.

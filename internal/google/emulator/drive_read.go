@@ -57,24 +57,16 @@ func (s *Server) onItem(serve func(*call, *Item) answer) func(*call) answer {
 	}
 }
 
-// parentOf returns the id of an item's parent, as far as a call is told.
-func (s *Server) parentOf(c *call, item *Item) string {
-	if s.quirks.HideParents && !c.token.sees(s.items[item.Parent]) {
-		return ""
-	}
-	return item.Parent
-}
-
 const timeFormat = "2006-01-02T15:04:05.000Z"
 
-func (s *Server) describe(c *call, item *Item) object {
+func (s *Server) describe(item *Item) object {
 	file := object{"kind": "drive#file", "id": item.ID, "name": item.Name, "mimeType": item.MimeType,
 		"modifiedTime": item.Modified.UTC().Format(timeFormat), "version": strconv.Itoa(item.version),
 		"trashed": s.trashed(item), "explicitlyTrashed": item.Trashed, "isAppAuthorized": !item.Hidden,
 		"capabilities": object{"canListChildren": item.MimeType == Folder && !item.Limited, "canDownload": !item.Limited, "canEdit": !item.ReadOnly}}
 	setIf(file, "driveId", s.driveOf(item))
-	if parent := s.parentOf(c, item); parent != "" {
-		file["parents"] = list{parent}
+	if item.Parent != "" {
+		file["parents"] = list{item.Parent}
 	}
 	switch {
 	case item.MimeType == Shortcut:
@@ -92,7 +84,7 @@ func (s *Server) describe(c *call, item *Item) object {
 func (s *Server) getFile(c *call, item *Item) answer {
 	switch {
 	case c.Params.Get("alt") != "media":
-		return ok(s.describe(c, item))
+		return ok(s.describe(item))
 	case item.isNative():
 		return problem(http.StatusForbidden, "fileNotDownloadable", "Only files with binary content can be downloaded.")
 	case item.Limited:
@@ -100,7 +92,7 @@ func (s *Server) getFile(c *call, item *Item) answer {
 	}
 	size, header := len(item.Content), http.Header{"Content-Type": {item.MimeType}}
 	first, last := 0, size-1
-	if n, _ := fmt.Sscanf(c.http.Header.Get("Range"), "bytes=%d-%d", &first, &last); n == 0 || first < 0 || s.quirks.IgnoreRanges {
+	if n, _ := fmt.Sscanf(c.http.Header.Get("Range"), "bytes=%d-%d", &first, &last); n == 0 || first < 0 {
 		return answer{status: http.StatusOK, bytes: item.Content, header: header}
 	}
 	if last = min(last, size-1); first > last {
@@ -157,7 +149,7 @@ func (s *Server) listFiles(c *call) answer {
 	}
 	files := list{}
 	for _, item := range page {
-		files = append(files, s.describe(c, item))
+		files = append(files, s.describe(item))
 	}
 	found := object{"kind": "drive#fileList", "incompleteSearch": false, "files": files}
 	setIf(found, "nextPageToken", next)

@@ -104,7 +104,7 @@ func (s *Server) insert(c *call, item Item, m metadata) answer {
 		}
 		item.Parent = parent.ID
 	}
-	return ok(s.describe(c, s.add(item)))
+	return ok(s.describe(s.add(item)))
 }
 
 func oneParent() answer {
@@ -140,9 +140,9 @@ func (s *Server) updateFile(c *call, item *Item) answer {
 		return problem(http.StatusBadRequest, "parseError", "%v", err)
 	case m.Parents != nil || m.ID != "":
 		return problem(http.StatusForbidden, "fieldNotWritable", "The resource body includes fields which are not directly writable.")
-	case add == item.Parent && !s.quirks.LenientMoves:
+	case add == item.Parent:
 		return problem(http.StatusBadRequest, "badRequest", "The item already has that parent.")
-	case add != "" && remove != item.Parent && !s.quirks.LenientMoves:
+	case add != "" && remove != item.Parent:
 		return oneParent()
 	case add == "" && remove == item.Parent:
 		add = MyDrive
@@ -173,5 +173,5 @@ func (s *Server) change(c *call, item *Item, parent string, m metadata) answer {
 	}
 	item.Name, item.Trashed = cmp.Or(m.Name, item.Name), *cmp.Or(m.Trashed, &item.Trashed)
 	item.version++
-	return ok(s.describe(c, item))
+	return ok(s.describe(item))
 }

@@ -33,14 +33,11 @@ type Server struct {
 
 // Quirks is the behaviour that Google does not promise either way.
 type Quirks struct {
-	PageCap      int  // the most items in a page, whatever was asked for
-	EmptyPages   bool // the second page of a listing holds nothing
-	HideParents  bool // the id of a parent that cannot be seen is left out
-	BlankUnions  bool // a query that is only several parents wrongly finds nothing
-	MaxParents   int  // more in one query are too complex
-	LenientMoves bool // addParents alone, or with a stale removeParents, moves the item
-	IgnoreRanges bool // a download is always whole
-	StrictGrid   bool // a range of grid data may not even end outside the grid
+	PageCap     int  // the most items in a page, whatever was asked for
+	EmptyPages  bool // the second page of a listing holds nothing
+	BlankUnions bool // a query that is only several parents wrongly finds nothing
+	MaxParents  int  // more in one query are too complex
+	StrictGrid  bool // a range of grid data may not even end outside the grid
 
 	// Of the hosted servers.
 	Streams       bool // replies are server-sent events

@@ -20,7 +20,7 @@ func (s *Server) driveTools() map[string]tool {
 	}
 	return map[string]tool{
 		"search_files":          {"query pageSize pageToken orderBy excludeContentSnippets", false, s.searchFiles},
-		"get_file_metadata":     {"fileId* excludeContentSnippets", false, onFile(func(c *call, item *Item) answer { return ok(s.hostedFile(c, item)) })},
+		"get_file_metadata":     {"fileId* excludeContentSnippets", false, onFile(func(_ *call, item *Item) answer { return ok(s.hostedFile(item)) })},
 		"download_file_content": {"fileId* exportMimeType", false, onFile(downloadContent)},
 		"create_file":           {"title* parentId contentMimeType textContent base64Content disableConversionToGoogleType", true, s.createHosted},
 		"copy_file": {"fileId* title parentId", true, onFile(func(c *call, item *Item) answer {
@@ -42,10 +42,10 @@ func metadataOf(c *call) metadata {
 }
 
 // hostedFile has no checksum, and a field that no client knows.
-func (s *Server) hostedFile(c *call, item *Item) object {
-	rest := s.describe(c, item)
+func (s *Server) hostedFile(item *Item) object {
+	rest := s.describe(item)
 	file := object{"id": item.ID, "title": item.Name, "mimeType": item.MimeType, "etag": etagOf(item), "modifiedTime": rest["modifiedTime"], "addedLater": list{1}}
-	setIf(file, "parentId", s.parentOf(c, item))
+	setIf(file, "parentId", item.Parent)
 	setIf(file, "sharedDriveId", s.driveOf(item))
 	setIf(file, "trashed", s.trashed(item))
 	return with(with(file, "fileSize", rest["size"]), "shortcutDetails", rest["shortcutDetails"])
@@ -55,7 +55,7 @@ func (s *Server) asHosted(c *call, a answer) answer {
 	if a.failed() {
 		return a
 	}
-	return ok(s.hostedFile(c, s.items[fmt.Sprint(a.json["id"])]))
+	return ok(s.hostedFile(s.items[fmt.Sprint(a.json["id"])]))
 }
 
 func (s *Server) searchFiles(c *call, args object) answer {
@@ -71,11 +71,11 @@ func (s *Server) searchFiles(c *call, args object) answer {
 	found := object{}
 	for i := 1; s.quirks.RepeatItems && len(page) > 0 && i < len(matched); i++ {
 		if matched[i] == page[0] {
-			extend(found, "files", s.hostedFile(c, matched[i-1]))
+			extend(found, "files", s.hostedFile(matched[i-1]))
 		}
 	}
 	for _, item := range page {
-		extend(found, "files", s.hostedFile(c, item))
+		extend(found, "files", s.hostedFile(item))
 	}
 	setIf(found, "nextPageToken", next)
 	return ok(found)

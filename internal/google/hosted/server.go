@@ -61,7 +61,7 @@ func (s *server) offering(ctx context.Context, tool string) (session *mcp.Client
 			Capabilities:   &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}},
 			MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
 		})
-		transport := &mcp.StreamableClientTransport{Endpoint: s.url, HTTPClient: s.http, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxReplyBytes}
+		transport := &mcp.StreamableClientTransport{Endpoint: s.url, HTTPClient: s.http, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: google.MaxReplyBytes}
 		if s.session, err = client.Connect(ctx, transport, nil); err != nil {
 			return nil, err
 		}

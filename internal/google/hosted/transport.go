@@ -1,15 +1,12 @@
 package hosted
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"sync"
 
 	"remit/internal/google"
 )
-
-const maxReplyBytes = 64 << 20
 
 // An exchange is one attempt's token and, since the SDK does not pass them on, how its HTTP requests failed.
 type exchange struct {
@@ -34,7 +31,7 @@ type authorizing struct {
 }
 
 func (a authorizing) RoundTrip(request *http.Request) (*http.Response, error) {
-	e, ok := exchangeOf(request.Context())
+	e, ok := request.Context().Value(exchangeKey{}).(*exchange)
 	if !ok {
 		return nil, errors.New("the request belongs to no call")
 	}
@@ -55,13 +52,8 @@ func (a authorizing) RoundTrip(request *http.Request) (*http.Response, error) {
 		e.err = err
 		return nil, err
 	}
-	response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
+	response.Body = http.MaxBytesReader(nil, response.Body, google.MaxReplyBytes)
 	return response, nil
-}
-
-func exchangeOf(ctx context.Context) (*exchange, bool) {
-	e, ok := ctx.Value(exchangeKey{}).(*exchange)
-	return e, ok
 }
 
 // explain adds what Google leaves unsaid on this route.
