@@ -99,9 +99,3 @@ func Backward(shifts []Shift, tab int64, r Rect) (Rect, bool) {
 	}
 	return r, r.Top < r.Bottom && r.Left < r.Right
 }
-
-// Rect returns the place as a rectangle.
-func (p Place) Rect() Rect { return Rect{p.Row, p.Col, p.Row + 1, p.Col + 1} }
-
-// Corner returns the first cell of a tab's rectangle.
-func (r Rect) Corner(tab int64) Place { return Place{tab, r.Top, r.Left} }

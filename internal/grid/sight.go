@@ -18,6 +18,12 @@ func (p Place) Compare(other Place) int {
 	return cmp.Or(cmp.Compare(p.Tab, other.Tab), p.Row-other.Row, p.Col-other.Col)
 }
 
+// Rect returns the place as a rectangle.
+func (p Place) Rect() Rect { return Rect{p.Row, p.Col, p.Row + 1, p.Col + 1} }
+
+// Corner returns the first cell of a tab's rectangle.
+func (r Rect) Corner(tab int64) Place { return Place{tab, r.Top, r.Left} }
+
 // A Cell is what a person entered at a place.
 type Cell struct {
 	Place

@@ -4,11 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strconv"
-	"strings"
-	"sync"
-	"unicode"
 )
 
 // A Kind is the type of what was entered in a cell. Its value is Google's name for it.
@@ -111,62 +107,6 @@ func (s Scalar) MarshalJSON() ([]byte, error) {
 	}
 	return json.Marshal(s.Text)
 }
-
-var (
-	signedNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[-+]\p{Sc}?[.,]?\d[\d.,]*([eE][-+]?\d+)? ?[%\p{Sc}]?\s*$`)
-	})
-	// Strings and quoted tab names, in which no function is called.
-	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'`) })
-	// The import functions keep their first letters in other languages.
-	fetching = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(IMPORT\w+|GOOGLE\w+|DETECTLANGUAGE|IMAGE|HYPERLINK|GEMINI)\b[^!]|\bAI\s*\(`)
-	})
-)
-
-// LooksLikeFormula reports whether a spreadsheet might take text for a formula if it were typed.
-func LooksLikeFormula(text string) bool {
-	text = strings.TrimLeftFunc(text, unicode.IsSpace)
-	return len(text) > 1 && strings.ContainsAny(text[:1], "=+-@") && !signedNumber().MatchString(text)
-}
-
-// Typing returns what is known to come of typing text.
-func Typing(text string) Value {
-	switch {
-	case strings.HasPrefix(text, "'"):
-		return Value{Text, text[1:]}
-	case LooksLikeFormula(text) && text[0] != '@':
-		return Value{Formula, text}
-	}
-	return Value{Typed, text}
-}
-
-// ReachesNetwork reports whether a formula can fetch from, or link to, anywhere else.
-func ReachesNetwork(formula string) bool {
-	return fetching().MatchString(quoted().ReplaceAllLiteralString(formula, " ") + " ")
-}
-
-// MayBecome reports whether entering v can leave a cell holding got. Google
-// parses what is typed, and respells formulas.
-func (v Value) MayBecome(got Value) bool {
-	switch {
-	case v == got || v.Text == "" && got.Text == "":
-		return true
-	case v.Kind == Formula && got.Kind == Formula:
-		return strings.EqualFold(bare(v.Text), bare(got.Text)) || strings.Contains(v.Text, "(")
-	case v.Kind != Typed && v.Kind != Formula:
-		return false
-	case got.Kind != Number:
-		return strings.EqualFold(bare(v.Text), bare(got.Text))
-	}
-	// A plain number stays itself. Anything else with a digit may be a date, or money.
-	if n, err := strconv.ParseFloat(v.Text, 64); err == nil && !strings.Contains(v.Text, ".") {
-		return numberValue(n) == got
-	}
-	return strings.ContainsAny(v.Text, "0123456789")
-}
-
-func bare(text string) string { return strings.TrimLeft(strings.Join(strings.Fields(text), ""), "=+") }
 
 // Canonical returns JSON with its keys in order, each once, and no spaces.
 func Canonical(data []byte) ([]byte, error) {

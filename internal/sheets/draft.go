@@ -63,9 +63,8 @@ func Written(call google.Invocation) string {
 
 // opaque drafts a request whose effect Remit does not work out.
 func (d *drafter) opaque() {
-	call := google.Invocation{Method: d.Method, Params: d.Params, Body: d.Body}
 	if d.Method == CopyTo {
-		d.Source, d.step.Path = d.step.Path, Written(call)
+		d.Source, d.step.Path = d.step.Path, Written(invocationOf(d.Change))
 	}
 	d.Deeds = []string{fmt.Sprintf("%s %s %s", d.Method, d.Params.Encode(), d.Body)}
 	d.step.NoReturn("Remit has no way to reverse " + d.Method)
