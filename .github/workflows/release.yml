@@ -11,7 +11,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write # the release
-      id-token: write # OIDC, for the provenance and the MCP registry
+      id-token: write # OIDC, for the provenance
       attestations: write
     steps:
       - uses: actions/checkout@v4
@@ -25,11 +25,23 @@ jobs:
           GITHUB_TOKEN: ${{ github.token }}
       - uses: actions/attest-build-provenance@v3
         with: {subject-checksums: dist/checksums.txt}
-      - name: Publish to the MCP registry
-        run: |
+      - run: |
           packaging/registry-entry "$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" > dist/server.json
-          cd dist
-          gh release download --repo modelcontextprotocol/registry --pattern mcp-publisher_linux_amd64.tar.gz --output - | tar xz mcp-publisher
+          gh release upload "$GITHUB_REF_NAME" dist/server.json
+        env:
+          GH_TOKEN: ${{ github.token }}
+
+  # The registry's publisher runs where it cannot change the release.
+  registry:
+    needs: release
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - run: |
+          gh release download "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --pattern server.json
+          gh release download v1.8.7 --repo modelcontextprotocol/registry --pattern mcp-publisher_linux_amd64.tar.gz --output - | tar xz mcp-publisher
           ./mcp-publisher login github-oidc
           ./mcp-publisher publish
         env:

@@ -176,7 +176,7 @@ func (r *run) executeSafely() (outcome Outcome, err error) {
 			err = fmt.Errorf("panic: %v", panicked)
 		}
 		if err != nil {
-			err = fault.New(fault.Internal, "%s was interrupted: %v. Finish it with `remit apply %s`, or reverse it with `remit undo %s`.", r.ID, err, r.ID, r.ID)
+			err = fault.New(fault.Internal, "%s was interrupted: %s. Finish it with `remit apply %s`, or reverse it with `remit undo %s`.", r.ID, fault.Words(err), r.ID, r.ID)
 		}
 	}()
 	return r.execute()

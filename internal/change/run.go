@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"remit/internal/fault"
@@ -42,11 +41,8 @@ type stepError struct {
 }
 
 func (e *stepError) Error() string {
-	err := e.err
-	if about, ok := errors.AsType[*fs.PathError](err); ok {
-		err = about.Err // its path may be a staging name, which would only puzzle
-	}
-	return fmt.Sprintf("Step %d (%s) failed: %s.", e.step.Number, e.step.Summary(), text.Escape(strings.TrimSuffix(err.Error(), ".")))
+	// The error's path may be a staging name, which would only puzzle.
+	return fmt.Sprintf("Step %d (%s) failed: %s.", e.step.Number, e.step.Summary(), text.Escape(fault.Words(fault.Cause(e.err))))
 }
 
 // passing reports whether the step may yet succeed, and a rollback would fail too.

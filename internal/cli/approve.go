@@ -131,6 +131,10 @@ func (a *app) review(ctx context.Context, changes change.Caller, id string, skip
 	} else if len(skip) == 0 {
 		return review, nil
 	}
+	// Striking is for good, and voids an approval that a passkey may have signed.
+	if err := a.vouch("Strike steps from " + id + ", and review the rest?"); err != nil {
+		return review, err
+	}
 	struck, err := changes.Skip(ctx, id, skip)
 	if err != nil {
 		return review, err

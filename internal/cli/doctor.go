@@ -97,7 +97,7 @@ func (a *app) examine(ctx context.Context) checkup {
 
 	answered, err := a.examineServer(ctx)
 	found.add("server", answered, err)
-	examineClients(&found)
+	a.examineClients(&found)
 
 	verdict, err := a.home.Log.Verify("")
 	if err == nil && !verdict.OK {

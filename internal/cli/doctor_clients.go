@@ -35,7 +35,8 @@ func (a *app) examineServer(ctx context.Context) (string, error) {
 }
 
 // examineClients reports those that have Remit. It runs nothing that their settings name.
-func examineClients(found *checkup) {
+func (a *app) examineClients(found *checkup) {
+	own, _ := a.launch() // examineServer has reported a failure
 	registered := false
 	for _, c := range client.All() {
 		entry, err := c.Registered()
@@ -50,6 +51,9 @@ func examineClients(found *checkup) {
 			err = fault.New(fault.ConfigurationError, "It starts %s, which is not there. Run `remit install %s`.", entry.Command, c.ID)
 		}
 		found.add("client "+c.ID, "has Remit, in "+c.Path, err)
+		if theirs := entry.Env["REMIT_HOME"]; err == nil && (entry.Command != own.Command || !entry.Local() || theirs != own.Env["REMIT_HOME"] && theirs != a.home.Dir) {
+			found.warn("client "+c.ID, "It starts another program or home than the one that is checked here.")
+		}
 	}
 	if !registered {
 		found.add("clients", "none has Remit; `remit install CLIENT` registers it", nil)

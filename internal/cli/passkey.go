@@ -75,6 +75,9 @@ func (a *app) addPasskey(entry *audit.Entry, name string) error {
 	if err != nil {
 		return err
 	}
+	if err := a.checkUnwitnessed(); err != nil && len(ring.Keys) > 0 {
+		return err
+	}
 	entry.Principal = a.principal
 	if err := approve.Enrol(a.home.Log, *entry, entry.Target, credential, len(ring.Keys) == 0); err != nil {
 		return err

@@ -112,7 +112,7 @@ func (a *app) vouch(question string) error {
 // sign is vouch for a statement that will be verified again. It returns the proof, if any.
 func (a *app) sign(question string, statement passkey.Statement) (string, error) {
 	if a.witness == nil {
-		return "", nil
+		return "", a.checkUnwitnessed()
 	}
 	request := review.Request{Purpose: review.Confirm, Command: a.witness.command, Shown: strings.TrimSpace(a.witness.shown.String()), Question: question}
 	a.witness.forget()
@@ -133,6 +133,15 @@ func (a *app) sign(question string, statement passkey.Statement) (string, error)
 	signature, err := passkey.Accept(a.home.Log.Store, challenge, statement, assertion, a.home.Log.Now())
 	a.principal = signature.Key.Name
 	return signature.Proof, err
+}
+
+// checkUnwitnessed stops a command that has waited since before a passkey was required.
+func (a *app) checkUnwitnessed() error {
+	_, required, err := a.home.Passkeys()
+	if err == nil && required && a.witness == nil {
+		return fault.New(fault.ApprovalRequired, "The policy has come to require a passkey since this command began, so nothing was done. Run it again.")
+	}
+	return err
 }
 
 // relay puts a request to the person's authenticator, by way of the review page.

@@ -36,6 +36,9 @@ func (c Client) Install(ctx context.Context, e Entry) (Result, error) {
 // Uninstall takes Remit out of the client's settings.
 func (c Client) Uninstall(ctx context.Context) (Result, error) { return c.change(ctx, nil) }
 
+// Local reports whether the entry runs a program directly, as `remit serve` is run.
+func (e *Entry) Local() bool { return e.Command != "" && (len(e.Args) == 0 || e.Args[0] == "serve") }
+
 // meets reports whether an entry is as wanted, where nil is none.
 func (e *Entry) meets(wanted *Entry) bool {
 	if e == nil || wanted == nil {
@@ -58,19 +61,18 @@ func (c Client) change(ctx context.Context, wanted *Entry) (result Result, err e
 	if err != nil {
 		return result, fmt.Errorf("it cannot be parsed (%w)", err)
 	}
-	if had != nil && wanted != nil && slices.Contains(had.Args, "serve") {
-		env := map[string]string{}
-		maps.Copy(env, had.Env)
-		maps.Copy(env, wanted.Env)
-		wanted.Args, wanted.Env = had.Args, env
+	alters := had != nil && wanted != nil
+	if alters && !had.Local() {
+		return result, errors.New("its entry called remit does not start Remit on this machine, so it is left as it is")
+	} else if alters && len(had.Args) > 0 {
+		wanted.Args = had.Args
 	}
 	if had.meets(wanted) {
 		return result, nil
 	}
 	// The client's command cannot alter an entry, only replace it, which would drop its other keys.
 	_, absent := exec.LookPath(c.program)
-	alters := had != nil && wanted != nil
-	byCommand := absent == nil && (!alters || !c.editable(s))
+	byCommand := absent == nil && !alters
 	var text []byte
 	switch {
 	case byCommand:
@@ -88,7 +90,7 @@ func (c Client) change(ctx context.Context, wanted *Entry) (result Result, err e
 		return result, err
 	}
 	if byCommand {
-		err = c.command(ctx, had, wanted)
+		err = c.command(ctx, wanted)
 	} else if err = os.MkdirAll(filepath.Dir(c.Path), 0o700); err == nil {
 		err = durable.Replace(c.Path, text, s.mode)
 	}
@@ -105,24 +107,19 @@ func (c Client) backUp(s settings) (string, error) {
 	return backup, durable.Replace(backup, s.raw, 0o600)
 }
 
-func (c Client) command(ctx context.Context, had, wanted *Entry) error {
-	var runs [][]string
-	if had != nil {
-		runs = append(runs, c.remove)
-	}
+func (c Client) command(ctx context.Context, wanted *Entry) error {
+	args := c.remove
 	if wanted != nil {
 		var env []string
 		for _, variable := range slices.Sorted(maps.Keys(wanted.Env)) {
 			env = append(env, "--env", variable+"="+wanted.Env[variable])
 		}
-		runs = append(runs, c.add(*wanted, env))
+		args = c.add(*wanted, env)
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	for _, args := range runs {
-		if said, err := exec.CommandContext(ctx, c.program, args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("`%s %s` failed (%w): %.500s", c.program, strings.Join(args[:2], " "), err, strings.TrimSpace(string(said)))
-		}
+	if said, err := exec.CommandContext(ctx, c.program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("`%s %s` failed (%w): %.500s", c.program, strings.Join(args[:2], " "), err, strings.TrimSpace(string(said)))
 	}
 	return nil
 }

@@ -51,21 +51,33 @@ func (c Client) Registered() (*Entry, error) {
 }
 
 func (c Client) entryIn(text []byte) (*Entry, error) {
-	type servers struct {
-		Remit *Entry `json:"remit" toml:"remit"`
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
 	}
-	var file struct {
-		Codex  servers `json:"-" toml:"mcp_servers"`
-		Usual  servers `json:"mcpServers"`
-		VSCode servers `json:"servers"`
-	}
-	var err error
+	parse := json.Unmarshal
 	if c.isTOML() {
-		err = toml.Unmarshal(text, &file)
-	} else if len(bytes.TrimSpace(text)) > 0 {
-		err = json.Unmarshal(pretty.Spec(text), &file) // which reads past comments
+		parse = toml.Unmarshal
+	} else {
+		text = pretty.Spec(text) // which reads past comments
 	}
-	return map[string]servers{"mcp_servers": file.Codex, "mcpServers": file.Usual, "servers": file.VSCode}[c.key].Remit, err
+	var open map[string]any
+	if err := parse(text, &open); err != nil {
+		return nil, err
+	}
+	servers, _ := open[c.key].(map[string]any)
+	encoded, err := json.Marshal(servers[name])
+	found := gjson.ParseBytes(encoded)
+	if !found.IsObject() {
+		return nil, err
+	}
+	e := &Entry{Command: found.Get("command").String(), Env: map[string]string{}}
+	for _, arg := range found.Get("args").Array() {
+		e.Args = append(e.Args, arg.String())
+	}
+	for variable, value := range found.Get("env").Map() {
+		e.Env[variable] = value.String()
+	}
+	return e, nil
 }
 
 // editable reports whether the file is plain JSON, which an edit loses nothing of.
@@ -88,7 +100,7 @@ func (c Client) edited(s settings, e *Entry) (text []byte, err error) {
 	switch {
 	case e == nil:
 		text, err = sjson.DeleteBytes(text, at)
-	case !gjson.GetBytes(text, at+".command").Exists():
+	case !gjson.GetBytes(text, at).IsObject():
 		set(at, e)
 	default:
 		set(at+".command", e.Command)

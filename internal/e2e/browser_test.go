@@ -145,10 +145,11 @@ func (b *browser) photograph(name string, width, height int64) {
 
 // A sitting is a command that is still running at a terminal.
 type sitting struct {
-	t      *testing.T
-	cmd    *exec.Cmd
-	screen *bufio.Reader
-	shown  strings.Builder
+	t        *testing.T
+	cmd      *exec.Cmd
+	screen   *bufio.Reader
+	keyboard io.Writer
+	shown    strings.Builder
 }
 
 func (w *world) sit(args ...string) *sitting {
@@ -160,7 +161,7 @@ func (w *world) sit(args ...string) *sitting {
 	}
 	must(w.t, err)
 	w.t.Cleanup(func() { _, _ = cmd.Wait(), terminal.Close() })
-	return &sitting{t: w.t, cmd: cmd, screen: bufio.NewReader(terminal)}
+	return &sitting{t: w.t, cmd: cmd, screen: bufio.NewReader(terminal), keyboard: terminal}
 }
 
 var pageLink = regexp.MustCompile(`^http://localhost:\d+/\S*`)

@@ -144,6 +144,8 @@ func TestHTTPChecksHostOriginSizeAndRate(t *testing.T) {
 	}
 	contains(t, h.post(web, listRoots+strings.Repeat(" ", 2000)), "413", "limits.max_request_bytes")
 
+	contains(t, h.post(web, "["+listRoots+"]"), "400", "Batches")
+
 	slow := w.host("--rate", "1")
 	var calls errgroup.Group
 	var limited atomic.Int32

@@ -50,7 +50,7 @@ const localWorkspace = `{"version": 1, "auditLog": "x",
 func TestImportFromLocalWorkspaceJoinsAConfiguration(t *testing.T) {
 	w := emptyWorld(t)
 	w.configure("# mine\ntasks: {test: {command: [make]}}\nlimits: {max_output_bytes: 99999}\nworkspaces:\n  w: {path: '$ROOT', tools: []}\n")
-	w.write(files{"config.json": localWorkspace, "docs/a.txt": "a", "docs/private/b.txt": "b", "docs/.env": "c"})
+	w.write(files{"config.json": localWorkspace, "docs/a.txt": "a", "docs/private/b.txt": "b", "docs/.env": "c", "docs/credentials.csv": "d"})
 	before := w.configText()
 	w.run("import", w.path("config.json")).wants(2, "approval_not_interactive")
 	w.atTerminal("n\n", "import", w.path("config.json")).wants(1)
@@ -64,7 +64,7 @@ func TestImportFromLocalWorkspaceJoinsAConfiguration(t *testing.T) {
 	contains(t, c.call("workspace_roots", nil).text, `Café 😀: \"no\"`)
 	contains(t, c.call("fs_inspect", args{"workspace": "w-2", "path": "a.txt"}).text, "sha256")
 	contains(t, c.call("task_list", args{"workspace": "w-2"}).text, `[{"taskId":"test-2","timeoutMs":1500`)
-	for _, path := range []string{"private/b.txt", ".env"} {
+	for _, path := range []string{"private/b.txt", ".env", "credentials.csv"} {
 		c.call("fs_read", args{"workspace": "w-2", "path": path}).fails("access_denied")
 	}
 	c.call("propose_operations", args{"workspace": "w-2", "ops": []args{move("a.txt", "b")}}).fails("mutations_disabled")
@@ -87,7 +87,7 @@ func TestImportOfABadFileWritesNothing(t *testing.T) {
 	w := emptyWorld(t)
 	w.write(files{"good.yaml": desktopTools})
 	for content, why := range map[string]string{
-		"": "cannot be imported", "just words": "it is not the", `{"workspaces": {"a": `: "JSON", "workspaces: [{id: a}]": "needs both",
+		"": "it is empty", `{"workspaces": {}, "deny": ["@(a|b)/**"]}`: "braces", `{"workspaces": {}, "deny": ["y{1..3}"]}`: "braces", "just words": "it is not the", `{"workspaces": {"a": `: "JSON", "workspaces: [{id: a}]": "needs both",
 		`{"workspaces": {"a": {"path": ".", "tasks": ["x"]}}}`:            "not declared",
 		`{"workspaces": {"a": {"path": "."}}, "deny": "private"}`:         "cannot be imported",
 		`{"workspaces": {}, "tasks": {"x": {"command": []}}}`:             "tasks.x",

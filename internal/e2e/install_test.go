@@ -54,17 +54,18 @@ func TestInstallKeepsEveryOtherSettingAndUninstallReversesIt(t *testing.T) {
 
 func TestInstallMendsAnEntryAndKeepsWhatAPersonAdded(t *testing.T) {
 	w := clientWorld(t)
-	w.write(files{"dotfiles/mcp.json": `{"mcpServers": {"remit": {"command": "/gone/remit", "args": ["serve", "--writes", "off"], "env": {"A": "1"}, "timeout": 9}}}`,
+	w.write(files{"dotfiles/mcp.json": `{"mcpServers": {"remit": {"command": "/gone/remit", "args": ["serve", "--writes", "off"], "env": {"A": 1}, "timeout": 9}, "Remit": {}}}`,
 		".cursor/mcp.json": "-> ../dotfiles/mcp.json"})
 	w.run("doctor").wants(1, "/gone/remit", "remit install cursor")
 	w.run("install", "cursor").wants(0)
-	contains(t, w.read("dotfiles/mcp.json"), binary, `"off"`, `"A": "1"`, `"timeout": 9`)
+	contains(t, w.read("dotfiles/mcp.json"), binary, `"off"`, `"A": 1`, `"Remit"`, `"timeout": 9`)
 	w.run("install", "vscode").wants(0)
 	contains(t, w.read(".config/Code/User/mcp.json"), `"type": "stdio"`)
 }
 
 func TestInstallLeavesWhatItCannotEditWhole(t *testing.T) {
-	for content, status := range map[string]int{"{\n // mine\n \"servers\": {},\n}": 0, `{"servers": `: 1, `[]`: 1, `{"servers": []}`: 1} {
+	for content, status := range map[string]int{"{\n // mine\n \"servers\": {},\n}": 0, `{"servers": `: 1, `[]`: 1, `{"servers": []}`: 1,
+		`{"servers": {"remit": {"command": "ssh", "args": ["nas", "remit", "serve"]}}}`: 1, `{"servers": {"remit": {"url": "https://nas/mcp"}}}`: 1} {
 		w := clientWorld(t)
 		w.write(files{".config/Code/User/mcp.json": content})
 		w.run("install", "vscode").wants(status, "Add this to", `"servers"`, binary)

@@ -23,6 +23,12 @@ type mishap struct {
 
 var mishaps = []mishap{{"an error", unix.EIO}, {"a crash", killed}, {"a full disk", unix.ENOSPC}}
 
+// befalls spares the release of a lock from errors. No disk is involved, and SQLite
+// would wait out its time limit for itself.
+func (m mishap) befalls(call stopped) bool {
+	return m.errno == killed || m.errno == unix.EIO && call.name != "unlock" || call.takes
+}
+
 // strike runs one phase of a plan's life with a mishap at its nth call, and restores
 // the folder. It returns the number of calls, and the state that the plan was left in.
 func strike(t *testing.T, phase string, homeElsewhere bool, happen mishap, n int) (calls int, found string) {
@@ -44,7 +50,7 @@ func strike(t *testing.T, phase string, homeElsewhere bool, happen mishap, n int
 		if call.name == "mkdir" && strings.HasSuffix(call.path, "/doomed") {
 			counting = true
 			return unix.EDQUOT
-		} else if !counting || happen.errno == unix.ENOSPC && !call.takes {
+		} else if !counting || !happen.befalls(call) {
 			return 0
 		}
 		if calls++; calls == n {

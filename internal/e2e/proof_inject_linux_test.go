@@ -154,13 +154,21 @@ func (n notice) describe() stopped {
 		name = 0
 	}
 	call.path, _ = os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", n.thread, int32(descriptor)))
-	if memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", n.thread)); err == nil {
-		defer memory.Close()
-		text := make([]byte, 512)
-		if size, _ := memory.ReadAt(text, int64(name)); name != 0 {
-			text, _, _ = bytes.Cut(text[:size], []byte{0})
-			call.path = filepath.Join(call.path, string(text)) // the first is empty for an absolute name
-		}
+	if name != 0 {
+		text, _, _ := bytes.Cut(n.peek(name), []byte{0})
+		call.path = filepath.Join(call.path, string(text)) // the first is empty for an absolute name
+	} else if call.name == "fcntl" && n.second == unix.F_SETLK && n.peek(n.third)[0] == unix.F_UNLCK {
+		call.name = "unlock"
 	}
 	return call
+}
+
+// peek returns the stopped thread's memory from an address, with zeros for what cannot be read.
+func (n notice) peek(address uint64) []byte {
+	content := make([]byte, 512)
+	if memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", n.thread)); err == nil {
+		defer memory.Close()
+		_, _ = memory.ReadAt(content, int64(address))
+	}
+	return content
 }

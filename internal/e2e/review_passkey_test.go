@@ -99,14 +99,16 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 	b.answer(approving, "answer")
 	approving.end().wants(0, "Applied 1 step")
 
+	two := c.propose(move("b.pdf", "b2.pdf"), move("c.pdf", "c2.pdf"))
 	before, config := snapshot(t, w.root), w.configText()
-	for _, command := range []string{"undo -y " + p.ID, "add -y .", "tidy -y root", "prune -y --older-than 0s", "passkey list", "passkey add", "auth logout -y", "token create t"} {
+	for _, command := range []string{"undo -y " + p.ID, "add -y .", "tidy -y root", "prune -y --older-than 0s", "approve -y --skip 1 " + two.ID, "passkey list", "passkey add", "auth logout -y", "token create t"} {
 		waiting := w.sit(strings.Fields(command)...)
 		b.answer(waiting, "decline")
 		waiting.end().wants(1, "Declined")
 	}
 	equal(t, snapshot(t, w.root), before)
 	equal(t, w.configText(), config)
+	equal(t, planGet(c, two.ID).Proposal.PlanHash, two.PlanHash)
 	w.atTerminal("y\n", "passkey", "remove", "laptop").wants(2, "Add another first")
 
 	// It is the pin that counts, and a damaged one is taken to be strict.
@@ -120,11 +122,17 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 	trusting.end().wants(0, "Pinned")
 	w.atTerminal("", "passkey", "list").wants(0, "laptop")
 
-	// An approval from before the rule does not outlive it.
+	// Neither an approval nor a question from before the rule outlives it.
 	late := c.propose(move("b.pdf", "b2.pdf"))
 	w.atTerminal("y\n", "approve", late.ID).wants(0)
+	lingering := w.sit("passkey", "remove", "laptop")
+	_, err := lingering.screen.ReadString(']')
+	must(t, err)
 	w.configure(strict)
 	w.atTerminal("y\n", "trust").wants(0)
+	_, err = lingering.keyboard.Write([]byte("y\n"))
+	must(t, err)
+	lingering.end().wants(2, "since this command began")
 	c.apply(late.ID).fails("approval_invalid", "without a passkey")
 	w.configure(strings.Replace(strict, "true", "false", 1))
 	trusting = w.sit("trust", "--yes")

@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"strings"
 )
 
 // Code is the stable, machine-readable part of an error.
@@ -95,3 +97,20 @@ type marked struct {
 }
 
 func (m marked) Unwrap() []error { return []error{m.error, m.kind} }
+
+// Cause returns a file error's cause without its path, which may be the host's.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// Words returns what err says, with no code or full stop, to go inside another message.
+func Words(err error) string {
+	words := err.Error()
+	if coded, ok := errors.AsType[*Error](err); ok {
+		words = strings.Replace(words, coded.Error(), coded.Message, 1)
+	}
+	return strings.TrimSuffix(words, ".")
+}

@@ -44,6 +44,7 @@ type Challenge struct {
 // A proof is an assertion with what is needed to verify it again. Its JSON is stored.
 type proof struct {
 	Nonce     string          `json:"nonce"`
+	Port      int             `json:"port"` // of the page, which may since have moved
 	Assertion json.RawMessage `json:"assertion"`
 }
 
@@ -126,7 +127,7 @@ func Accept(state *store.Store, c Challenge, statement Statement, assertion json
 		if err != nil {
 			return err
 		}
-		p := proof{c.nonce, assertion}
+		p := proof{c.nonce, ring.port, assertion}
 		used, err := ring.verify(statement, p)
 		if err == nil && used.Authenticator.CloneWarning {
 			err = errors.New("its counter has gone backwards, as a copied key's would")
@@ -154,6 +155,7 @@ func (r Ring) Verify(statement Statement, stored string) error {
 }
 
 func (r Ring) verify(statement Statement, p proof) (*webauthn.Credential, error) {
+	r.port = p.Port
 	party, _, session, err := r.ceremony(statement, p.Nonce)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package policy
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,8 +77,6 @@ func (f *File) write(name string, data []byte) error {
 func fileError(verb, name string, err error) error {
 	if link, ok := errors.AsType[*os.LinkError](err); ok {
 		err = link.Err
-	} else if path, ok := errors.AsType[*fs.PathError](err); ok {
-		err = path.Err
 	}
-	return fault.New(fault.ConfigurationError, "Remit cannot %s %s: %v. Run `remit doctor` to check its home.", verb, name, err)
+	return fault.New(fault.ConfigurationError, "Remit cannot %s %s: %v. Run `remit doctor` to check its home.", verb, name, fault.Cause(err))
 }

@@ -69,6 +69,7 @@ func (m *merger) note(format string, args ...any) {
 }
 
 func (m *merger) merge(imported Import) error {
+	shared := len(m.known) > 0
 	tasks := map[string]string{} // by the name that it had
 	for _, id := range slices.Sorted(maps.Keys(imported.Tasks)) {
 		var err error
@@ -89,7 +90,9 @@ func (m *merger) merge(imported Import) error {
 	for _, key := range slices.Sorted(maps.Keys(imported.Settings)) {
 		group, name, _ := strings.Cut(key, ".")
 		if node, value := member(section(m.top, group), name), imported.Settings[key]; node.Kind == 0 {
-			setText(node, value).Tag = ""
+			if setText(node, value).Tag = ""; shared && group != "google" {
+				m.note("%s becomes %s for every workspace, not only the imported ones.", key, value)
+			}
 		} else if node.Value != value {
 			m.note("%s stays %s, where the old configuration had %s.", key, node.Value, value)
 		}

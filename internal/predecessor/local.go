@@ -3,6 +3,7 @@ package predecessor
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -28,6 +29,11 @@ type localWorkspace struct {
 	Limits rest
 	Rest   rest `yaml:",inline"`
 }
+
+// deniedThere is what local-workspace-mcp denies by default, and Remit does not.
+var deniedThere = []string{"credentials.*", ".credentials", ".envrc.*", "gha-creds-*.json"}
+
+var extendedGlob = regexp.MustCompile(`[@+*?!]\(|\{[^{},]*\.\.[^{},]*\}|\[\[:`)
 
 func (c *Conversion) fromLocalWorkspace(doc *yaml.Node) (err error) {
 	var old localWorkspace
@@ -59,7 +65,10 @@ func (c *Conversion) fromLocalWorkspace(doc *yaml.Node) (err error) {
 		c.Workspaces = append(c.Workspaces, w)
 		c.leave("workspaces."+id+".", given.Rest)
 	}
-	c.Deny, err = c.patterns("deny", old.Deny)
+	if i := slices.IndexFunc(old.Deny, extendedGlob.MatchString); i >= 0 {
+		return fmt.Errorf("the deny pattern %q has a group or a range, which here would match nothing; write it with braces, as in {a,b}", old.Deny[i])
+	}
+	c.Deny, err = c.patterns("deny", append(old.Deny, deniedThere...))
 	c.limits(old.Limits, map[string]string{"maxReadBytes": "max_output_bytes", "defaultReadBytes": "page_bytes"})
 	c.leave("", old.Rest)
 	return err

@@ -6,6 +6,7 @@ package predecessor
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -37,8 +38,6 @@ type Conversion struct {
 	folder string // of the file, where its relative paths start
 }
 
-var cwopsLine = regexp.MustCompile(`(?im)^\s*(export\s+)?CWOPS_\w+\s*=`)
-
 // Read converts a file, whose format it tells by content.
 func Read(path string) (*Conversion, error) {
 	c := &Conversion{Import: policy.Import{Settings: map[string]string{}}}
@@ -69,7 +68,10 @@ func (c *Conversion) load(path string) ([]byte, error) {
 }
 
 func (c *Conversion) convert(content []byte) error {
-	if cwopsLine.Match(content) {
+	if len(bytes.TrimSpace(content)) == 0 {
+		return errors.New("it is empty")
+	}
+	if regexp.MustCompile(`(?im)^\s*(export\s+)?CWOPS_\w+\s*=`).Match(content) {
 		return c.fromCwops(content)
 	}
 	var doc yaml.Node
@@ -93,7 +95,7 @@ func (c *Conversion) convert(content []byte) error {
 	case yaml.MappingNode:
 		return c.fromLocalWorkspace(&doc)
 	}
-	return fmt.Errorf("it is not the workspaces.yaml of mcp-desktop-tools, the config.json of local-workspace-mcp or the .env of cwops")
+	return errors.New("it is not the workspaces.yaml of mcp-desktop-tools, the config.json of local-workspace-mcp or the .env of cwops")
 }
 
 func (c *Conversion) warn(format string, args ...any) {

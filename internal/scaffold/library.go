@@ -79,7 +79,7 @@ func (l Library) Find(id string) (Template, error) {
 func (l Library) ids() (ids []string, own map[string]bool, err error) {
 	entries, err := os.ReadDir(l.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fault.New(fault.ConfigurationError, "templates in Remit's home cannot be listed: %v. Make it a folder that Remit can read.", cause(err))
+		return nil, nil, fault.New(fault.ConfigurationError, "templates in Remit's home cannot be listed: %v. Make it a folder that Remit can read.", fault.Cause(err))
 	}
 	own = map[string]bool{}
 	for _, entry := range entries {
@@ -116,18 +116,10 @@ func (l Library) loadOwn(id string) (Template, error) {
 		root, err = root.OpenRoot(id)
 	}
 	if err != nil {
-		return Template{}, fault.New(fault.ConfigurationError, "templates/%s cannot be opened: %v. Make it a real folder that Remit can read.", id, cause(err))
+		return Template{}, fault.New(fault.ConfigurationError, "templates/%s cannot be opened: %v. Make it a real folder that Remit can read.", id, fault.Cause(err))
 	}
 	defer root.Close()
 	return readTemplate(id, root.FS())
-}
-
-// cause drops the host path from a file error.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 // Adopt copies the templates in another folder, and returns their ids. One whose

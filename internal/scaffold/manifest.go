@@ -85,7 +85,7 @@ func readSource(folder fs.FS, name string, limit int64) ([]byte, error) {
 	}
 	switch info, err := fs.Stat(folder, name); {
 	case err != nil:
-		return nil, cause(err)
+		return nil, fault.Cause(err)
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file")
 	case info.Size() > limit:
@@ -95,7 +95,7 @@ func readSource(folder fs.FS, name string, limit int64) ([]byte, error) {
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	return data, cause(err)
+	return data, fault.Cause(err)
 }
 
 // undecodable rewords the parser's first complaint, which may name Go types.

@@ -1,11 +1,13 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -105,15 +107,22 @@ func (h *Host) call(serving context.Context, w http.ResponseWriter, r *http.Requ
 	}
 	queued, cancel := context.WithTimeout(r.Context(), maxQueued)
 	defer cancel()
-	limit := b.server.maxRequest.Load()
-	switch {
-	case r.ContentLength > limit:
-		h.refuse(w, b.name, http.StatusRequestEntityTooLarge, tooLarge(limit))
-	case b.rate.Wait(queued) != nil:
+	if b.rate.Wait(queued) != nil {
 		w.Header().Set("Retry-After", "1")
 		h.refuse(w, b.name, http.StatusTooManyRequests, fault.New(fault.LimitExceeded, "This token may make %d requests a second. Slow down.", h.Rate))
+		return
+	}
+	limit := b.server.maxRequest.Load()
+	body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+	switch {
+	case err != nil:
+		panic(http.ErrAbortHandler) // the client has gone, or is too slow
+	case int64(len(body)) > limit:
+		h.refuse(w, b.name, http.StatusRequestEntityTooLarge, tooLarge(limit))
+	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")): // which the rate would count as one
+		h.refuse(w, b.name, http.StatusBadRequest, fault.New(fault.InvalidArgument, "Batches are not taken over HTTP. Send each message by itself."))
 	default:
-		r.Body = http.MaxBytesReader(w, r.Body, limit)
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		b.serve(serving, w, r)
 	}
 }

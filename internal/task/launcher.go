@@ -3,7 +3,6 @@ package task
 import (
 	"encoding/gob"
 	"encoding/json"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -102,9 +101,7 @@ func (o order) removeScratch() {
 
 // unstarted explains a failure to start the program, without its host path.
 func (o order) unstarted(err error) *fault.Error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
+	err = fault.Cause(err)
 	advice := "The operator can check it, and the interpreter that its first line names."
 	if o.Sandbox != nil {
 		advice += " In a sandbox, that must be in a system folder or under `read`."

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"remit/internal/fault"
 	"remit/internal/google"
 	"remit/internal/policy"
 )
@@ -141,8 +142,8 @@ func readJSON[T any](path string) (value T, err error) {
 		return value, errors.New("it is not a regular file of at most 1 MB")
 	}
 	data, err := os.ReadFile(path)
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return value, failed.Err
+	if err != nil {
+		return value, fault.Cause(err)
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || json.Unmarshal(data, &value) != nil {
