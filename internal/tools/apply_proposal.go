@@ -63,7 +63,7 @@ func applyProposal() Tool {
 		return fit(min(proposalPageBytes, call.limits().PageBytes), len(results), func(n int) applyResult {
 			result.Results, result.Truncated = results[:n], n < outcome.StepCount
 			var note remarks
-			note.addIf(outcome.Failure != "", outcome.Failure)
+			note.add(outcome.Failure)
 			note.addIf(outcome.Status == store.Applying, "It is still running. Follow it with get_proposal.")
 			note.addIf(result.Truncated, "get_proposal pages through all the steps.")
 			result.Note = note.String()

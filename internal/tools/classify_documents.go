@@ -51,7 +51,7 @@ func classifyDocuments() Tool {
 		}
 		all := make([]classified, len(labels))
 		for i, label := range labels {
-			all[i] = classified{args.Paths[i], "", label.Category, append([]string{}, label.Topics...), label.Confidence, label.Rationale}
+			all[i] = classified{args.Paths[i], "", label.Category, orEmpty(label.Topics), label.Confidence, label.Rationale}
 			if w.OnDrive() {
 				place, _ := w.Stat(args.Paths[i]) // Classify has found it
 				all[i].Path, all[i].FileID = place.Asked, place.Info.ID

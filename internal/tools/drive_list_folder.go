@@ -5,7 +5,6 @@ import (
 	"errors"
 	"sync"
 
-	"remit/internal/text"
 	"remit/internal/tree"
 	"remit/internal/workspace"
 )
@@ -74,6 +73,6 @@ func beneath(ctx context.Context, w *workspace.Workspace, folder string, skip, l
 			found, skip = append(found, batch[passed:]...), skip-passed
 			return len(found) < limit
 		})
-	note.addIf(skipped > 0, text.Count(skipped, "folder")+" could not be read.")
+	note.addUnread(skipped, "folder")
 	return found, note, err
 }

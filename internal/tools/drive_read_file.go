@@ -1,10 +1,8 @@
 package tools
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"io"
 
 	"remit/internal/fault"
 	"remit/internal/text"
@@ -63,25 +61,4 @@ func driveReadFile() Tool {
 			return driveReadResult{info.ID, info.Drive.Name, info.Drive.MimeType, string(chars[:n]), n, end.Truncated, end.NextOffset, r.note.String()}
 		}), err
 	})
-}
-
-// characters returns up to limit characters of a file's masked text, after the
-// first skip, and whether any stands for a byte that is not UTF-8.
-func characters(file io.Reader, encoding string, skip, limit int) (chars []rune, invalid bool, err error) {
-	decoded, err := text.NewReader(file, encoding)
-	if err != nil {
-		return nil, false, err
-	}
-	for r := bufio.NewReader(decoded); len(chars) < limit; skip-- {
-		char, size, err := r.ReadRune()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, false, err
-		}
-		if skip <= 0 {
-			chars, invalid = append(chars, char), invalid || char == '\ufffd' && size == 1
-		}
-	}
-	return chars, invalid, nil
 }

@@ -77,14 +77,14 @@ func findDuplicates() Tool {
 // one to itself, so that next_offset always moves on.
 func duplicatesPage(found duplicates.Report, args duplicatesArgs, budget int) duplicatesResult {
 	base := duplicatesSummary(found, args.Strategy, budget)
-	groups := each(leading(found.Groups[min(args.Offset, len(found.Groups)):], args.Limit), func(group duplicates.Group) duplicateGroup {
+	groups := each(leading(past(found.Groups, args.Offset), args.Limit), func(group duplicates.Group) duplicateGroup {
 		return groupOf(group, args.Strategy)
 	})
 	if len(groups) == 0 {
 		return base
 	}
 	first := groups[0]
-	first.Files = first.Files[min(args.FileOffset, len(first.Files)):]
+	first.Files = past(first.Files, args.FileOffset)
 	groups[0] = first
 	page := fit(budget, len(groups), func(n int) duplicatesResult {
 		result, end := base, pageOf(args.Offset, n, len(found.Groups))
@@ -102,7 +102,7 @@ func duplicatesPage(found duplicates.Report, args duplicatesArgs, budget int) du
 		result.Groups = []duplicateGroup{{first.Reason, first.Confidence, first.Key, first.Files[:n]}}
 		result.Truncated, result.NextFileOffset = true, args.FileOffset+n
 		var note remarks
-		note.addIf(page.Note != "", page.Note)
+		note.add(page.Note)
 		result.Note = append(note, fmt.Sprintf("This group has %s. For the rest pass offset %d and file_offset %d.",
 			text.Count(len(first.Files)-n, "more file"), args.Offset, result.NextFileOffset)).String()
 		return result
@@ -119,7 +119,7 @@ func duplicatesSummary(found duplicates.Report, strategy duplicates.Strategy, bu
 	var note remarks
 	note.addIf(found.TimedOut && found.Listed, "Time ran out, so this is partial. Repeat the call to carry on from what was read.")
 	note.addIf(found.TimedOut && !found.Listed, "Time ran out before all files were listed, so this is partial. Ask for a smaller path.")
-	note.addIf(found.Skipped > 0, text.Count(found.Skipped, "folder")+" could not be read.")
+	note.addUnread(found.Skipped, "folder")
 	note.addIf(len(shown) < len(all), "Only the first unscannable files are listed. Ask for a smaller path to see others.")
 	result := duplicatesResult{
 		Strategy: strategy, Scanned: found.Scanned, TotalGroups: len(found.Groups), Groups: []duplicateGroup{},

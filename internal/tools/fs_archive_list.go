@@ -36,7 +36,7 @@ func fsArchiveList() Tool {
 		Description: "List the members of a zip or tar archive, with their sizes. Nothing is extracted.",
 	}, onFile(func(ctx context.Context, call *Call, f opened, args archiveListArgs) (archiveListResult, error) {
 		format, members, err := f.documents.Members(ctx, f.File, f.denied)
-		entries := each(leading(members[min(args.Offset, len(members)):], args.Limit), func(m extract.Member) archiveEntry {
+		entries := each(leading(past(members, args.Offset), args.Limit), func(m extract.Member) archiveEntry {
 			entry := archiveEntry{m.Name, m.Type, nil, m.Size, m.Encrypted, m.Unsafe, m.Denied}
 			if m.Compressed >= 0 {
 				entry.CompressedBytes = &m.Compressed

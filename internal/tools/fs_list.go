@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"time"
 
 	"remit/internal/tree"
 	"remit/internal/workspace"
@@ -68,5 +67,3 @@ func entryOf(listed workspace.Listed) listEntry {
 	}
 	return entry
 }
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

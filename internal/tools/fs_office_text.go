@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"unicode/utf8"
 
 	"remit/internal/document"
 	"remit/internal/fault"
@@ -57,17 +56,4 @@ func fsOfficeText() Tool {
 			return result
 		}), err
 	}))
-}
-
-// within returns how many of the excerpt's bytes hold its first chars characters.
-func (e excerpt) within(chars int) int {
-	bytes := 0
-	for _, text := range e.texts {
-		count := utf8.RuneCountInString(text)
-		if count > chars {
-			return bytes + len(string([]rune(text)[:chars])) + 1
-		}
-		bytes, chars = bytes+len(text)+1, chars-count
-	}
-	return bytes
 }

@@ -1,17 +1,11 @@
 package tools
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
 
-	"remit/internal/document"
-	"remit/internal/extract"
 	"remit/internal/fault"
-	"remit/internal/policy"
 	"remit/internal/text"
 )
 
@@ -59,51 +53,6 @@ func fsRead() Tool {
 	}))
 }
 
-// budgets returns how many bytes a reply's content and the whole reply may have.
-// Asking for a size lifts the usual page, up to the limit on any reply.
-func budgets(limits policy.Limits, asked int) (content, reply int) {
-	if asked > limits.PageBytes {
-		return min(asked, limits.MaxOutputBytes), limits.MaxOutputBytes
-	}
-	return cmp.Or(asked, limits.PageBytes), limits.PageBytes
-}
-
-// A rendition is what a file reads as.
-type rendition struct {
-	io.ReadSeeker
-	io.Closer
-	format string // empty for the file's own bytes
-	note   remarks
-}
-
-func (f opened) rendition(ctx context.Context) (rendition, error) {
-	switch f.Kind {
-	case document.Plain:
-		plain := rendition{ReadSeeker: f, Closer: io.NopCloser(nil)}
-		if f.Info().IsNative() {
-			plain.format = "markdown"
-		}
-		return plain, nil
-	case document.Bitmap:
-		return rendition{}, fault.New(fault.BinaryFile, "%q is an image. Look at it with fs_image.", f.path)
-	default:
-	}
-	t, err := f.documents.Text(ctx, f.File)
-	if errors.Is(err, extract.ErrNotDocument) {
-		format, members, err := f.documents.Members(ctx, f.File, f.denied)
-		return rendition{bytes.NewReader(extract.Listing(members)), io.NopCloser(nil), format, remarks{"This is its listing. Pass member to read one."}}, err
-	}
-	if err != nil {
-		return rendition{}, err
-	}
-	note := remarks(slices.Clone(t.Caveats))
-	if f.Kind == document.PDF {
-		note.add(untexted(t.Sections, 1))
-	}
-	note.addIf(t.Masked, maskedNote)
-	return rendition{t, t, t.Format, note}, nil
-}
-
 // read returns as much of a range of the file as fits in budget once encoded.
 func (f opened) read(ctx context.Context, budget int, lines text.Range) (readResult, error) {
 	r, err := f.rendition(ctx)
@@ -128,8 +77,6 @@ func (f opened) read(ctx context.Context, budget int, lines text.Range) (readRes
 		return f.result(r, page.Cut(n))
 	}), nil
 }
-
-const invalidNote = "Bytes that are not UTF-8 were replaced. Pass encoding, such as windows-1252, to read them."
 
 func (f opened) result(r rendition, page text.Page) readResult {
 	note := slices.Clone(r.note)

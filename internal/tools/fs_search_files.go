@@ -5,7 +5,6 @@ import (
 
 	"remit/internal/fault"
 	"remit/internal/search"
-	"remit/internal/text"
 	"remit/internal/workspace"
 )
 
@@ -61,8 +60,8 @@ type searchEnd struct {
 
 func endOf[T any](found search.Found[T], offset, shown int, note remarks) searchEnd {
 	note.addIf(found.TimedOut && found.Documents.Remaining == 0, "Time ran out, so this is partial. Search a smaller path.")
-	note.addIf(found.Skipped > 0, text.Count(found.Skipped, "item")+" could not be read.")
-	note.addIf(found.TooLarge > 0, "Passed over "+text.Count(found.TooLarge, "file")+" larger than limits.max_file_size_bytes.")
+	note.addUnread(found.Skipped, "item")
+	note.addTooLarge(found.TooLarge)
 	end := searchEnd{pageOf(offset, shown, found.Total), found.TimedOut, found.Skipped, note.String()}
 	end.Truncated = end.Truncated || found.TimedOut
 	return end

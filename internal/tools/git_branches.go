@@ -42,8 +42,8 @@ func gitBranches() Tool {
 		}
 		all, err := repo.Branches(ctx)
 		total := max(len(all), len(worktrees)) // the two lists are paged together
-		branches := each(all[min(args.Offset, len(all)):], func(b git.Branch) listedBranch { return listedBranch{b.Name, b.Head, b.Upstream, b.Current} })
-		worktrees = worktrees[min(args.Offset, len(worktrees)):]
+		branches := each(past(all, args.Offset), func(b git.Branch) listedBranch { return listedBranch{b.Name, b.Head, b.Upstream, b.Current} })
+		worktrees = past(worktrees, args.Offset)
 		return fit(call.limits().PageBytes, max(len(branches), len(worktrees)), func(n int) gitBranchesResult {
 			return gitBranchesResult{repositoryOf(repo), current, current == "", leading(branches, n), leading(worktrees, n), pageOf(args.Offset, n, total)}
 		}), err

@@ -2,10 +2,14 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"sort"
 	"strings"
+	"time"
+
+	"remit/internal/policy"
 )
 
 // Encode returns a result as the compact JSON that a client receives.
@@ -74,15 +78,30 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-// remarks is a reply's note, gathered a sentence at a time.
-type remarks []string
-
-func (r *remarks) addIf(holds bool, sentence string) {
-	if holds {
-		*r = append(*r, sentence)
+// budgets returns how many bytes a reply's content and the whole reply may have.
+// Asking for a size lifts the usual page, up to the limit on any reply.
+func budgets(limits policy.Limits, asked int) (content, reply int) {
+	if asked > limits.PageBytes {
+		return min(asked, limits.MaxOutputBytes), limits.MaxOutputBytes
 	}
+	return cmp.Or(asked, limits.PageBytes), limits.PageBytes
 }
 
-func (r *remarks) add(sentence string) { r.addIf(sentence != "", sentence) }
+// leading returns up to n items from the start of a list.
+func leading[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
-func (r remarks) String() string { return strings.Join(r, " ") }
+// past returns the items from an offset, which may lie beyond the end.
+func past[T any](items []T, offset int) []T { return items[min(offset, len(items)):] }
+
+// orEmpty returns items, or an empty list in place of nil.
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+// whole drops a last character that a cut has left incomplete.
+func whole(s string) string { return strings.ToValidUTF8(s, "") }
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"remit/internal/glob"
-	"remit/internal/text"
 	"remit/internal/tree"
 	"remit/internal/workspace"
 )
@@ -75,9 +74,6 @@ func (r report) cut(list string, shown, total int) report {
 func gaps(timedOut bool, skipped int) remarks {
 	var warnings remarks
 	warnings.addIf(timedOut, "Time ran out, so this is partial. Ask for a smaller rel_path.")
-	warnings.addIf(skipped > 0, text.Count(skipped, "item")+" could not be read.")
+	warnings.addUnread(skipped, "item")
 	return warnings
 }
-
-// leading returns up to n items from the start of a list.
-func leading[T any](items []T, n int) []T { return items[:min(n, len(items))] }

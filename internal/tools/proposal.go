@@ -166,3 +166,11 @@ func (c *Call) next(p store.Proposal, url string) (string, error) {
 	}
 	return "It is closed. Propose again if more is needed.", err
 }
+
+// which is the argument of every tool that acts on a proposal.
+type which struct {
+	ProposalID string `json:"proposal_id" required:"true"`
+}
+
+// maxNote bounds the free text that is stored with a proposal.
+const maxNote = 4096

@@ -15,9 +15,6 @@ type proposeArgs struct {
 	IdempotencyKey string           `json:"idempotency_key"`
 }
 
-// maxNote bounds the free text that is stored with a proposal.
-const maxNote = 4096
-
 func proposeOperations() Tool {
 	return declare(Tool{
 		Name: "propose_operations",

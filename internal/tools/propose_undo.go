@@ -2,11 +2,6 @@ package tools
 
 import "context"
 
-// which is the argument of every tool that acts on a proposal.
-type which struct {
-	ProposalID string `json:"proposal_id" required:"true"`
-}
-
 func proposeUndo() Tool {
 	return declare(Tool{
 		Name:        "propose_undo",

@@ -5,7 +5,6 @@ import (
 
 	"remit/internal/match"
 	"remit/internal/search"
-	"remit/internal/text"
 )
 
 type searchTextArgs struct {
@@ -49,7 +48,7 @@ func searchText() Tool {
 		found, err := search.Content(ctx, w, scope, query, search.Page{Offset: args.Offset, Limit: args.MaxMatches}, search.Documents{})
 		hits := each(found.Items, func(hit search.Hit) textHit { return textHit{hit.Path, hit.Line, hit.Preview, hit.Before, hit.After} })
 		warnings := gaps(found.TimedOut, found.Skipped)
-		warnings.addIf(found.TooLarge > 0, "Passed over "+text.Count(found.TooLarge, "file")+" larger than limits.max_file_size_bytes.")
+		warnings.addTooLarge(found.TooLarge)
 		whole := call.report(0, warnings...)
 		return fit(w.Limits.PageBytes, len(hits), func(n int) searchTextResult {
 			page := pageOf(args.Offset, n, found.Total)

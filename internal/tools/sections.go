@@ -1,6 +1,10 @@
 package tools
 
-import "remit/internal/extract"
+import (
+	"unicode/utf8"
+
+	"remit/internal/extract"
+)
 
 // An excerpt is the start of some sections' text, read so that any shorter start
 // can be tried against a reply's size.
@@ -36,4 +40,17 @@ func (e excerpt) start(n int, sections []extract.Section) (texts []string, compl
 		texts = append(texts, text)
 	}
 	return texts, len(texts)
+}
+
+// within returns how many of the excerpt's bytes hold its first chars characters.
+func (e excerpt) within(chars int) int {
+	bytes := 0
+	for _, text := range e.texts {
+		count := utf8.RuneCountInString(text)
+		if count > chars {
+			return bytes + len(string([]rune(text)[:chars])) + 1
+		}
+		bytes, chars = bytes+len(text)+1, chars-count
+	}
+	return bytes
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Every Sheets tool makes a request of the REST API, as gws_call does, and takes
-// it through the two functions here.
+// it through readSheet or writeSheet.
 
 // googleJSON is an answer of Google's, with whatever Remit adds.
 type googleJSON = map[string]json.RawMessage

@@ -156,4 +156,7 @@ func (c *Call) recordable(id, path string) string {
 	return ""
 }
 
+// attach adds an image to the call's result.
+func (c *Call) attach(image document.Image) { c.images = append(c.images, image) }
+
 func (c *Call) limits() policy.Limits { return c.Workspaces.Policy.Limits }

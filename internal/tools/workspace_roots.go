@@ -41,7 +41,7 @@ func workspaceRoots() Tool {
 }
 
 func (c *Call) root(declared policy.Workspace, interrupted []store.Proposal) root {
-	r := root{ID: declared.ID, Kind: declared.Kind, Description: declared.Description, Writes: declared.Writes, Tasks: append([]string{}, declared.Tasks...)}
+	r := root{ID: declared.ID, Kind: declared.Kind, Description: declared.Description, Writes: declared.Writes, Tasks: orEmpty(declared.Tasks)}
 	for _, p := range interrupted {
 		if p.Workspace == declared.ID {
 			r.Interrupted = append(r.Interrupted, p.ID)

@@ -3,11 +3,9 @@ package tools
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
-	"remit/internal/document"
 	"remit/internal/extract"
 	"remit/internal/fault"
 	"remit/internal/workspace"
@@ -69,31 +67,3 @@ func onFile[Args interface{ file() oneFile }, Result any](handle func(context.Co
 		return result, f.about(err)
 	}
 }
-
-// attach adds an image to the call's result.
-func (c *Call) attach(image document.Image) { c.images = append(c.images, image) }
-
-// untexted names the pages of a PDF that have no text layer, numbered from first.
-func untexted(pages []extract.Section, first int) string {
-	const named = 20
-	var numbers []string
-	for i, page := range pages {
-		if page.Length == 0 {
-			numbers = append(numbers, strconv.Itoa(first+i))
-		}
-	}
-	switch {
-	case len(numbers) == 0:
-		return ""
-	case len(numbers) == 1:
-		return fmt.Sprintf("There is no text layer on page %s, which may be a scan. View it with fs_image, whose frame is the page less one.", numbers[0])
-	case len(numbers) > named:
-		numbers = append(numbers[:named], fmt.Sprintf("and %d more", len(numbers)-named))
-	}
-	return fmt.Sprintf("There is no text layer on pages %s, which may be scans. View them with fs_image, whose frame is the page less one.", strings.Join(numbers, ", "))
-}
-
-const maskedNote = "A private key is masked with asterisks."
-
-// whole drops a last character that a cut has left incomplete.
-func whole(s string) string { return strings.ToValidUTF8(s, "") }
