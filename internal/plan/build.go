@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"remit/internal/tree"
+)
+
+// Build expands ops into steps, in order. An operation that cannot be done is
+// rejected, never repaired. The plan's slots are named slots and a number.
+func Build(ctx context.Context, rules Tree, limits Limits, slots string, ops []Operation) (Draft, error) {
+	d := newDrafter(ctx, rules, limits, slots)
+	d.foresee(pathsOf(ops))
+	for index, op := range ops {
+		if err := d.report(index, op.summary, d.expand(index, op)); err != nil {
+			return Draft{}, err
+		}
+	}
+	return d.Draft, nil
+}
+
+func (d *drafter) expand(index int, op Operation) error {
+	if err := op.wellFormed(); err != nil {
+		return err
+	}
+	if op.usesIDs() {
+		return d.expandByID(index, op)
+	}
+	// What acts on content goes through a link; what acts on a name takes the link itself.
+	follow := tree.Follow(op.Op == Copy || op.Op == Write || op.Op == Edit || op.Op == MoveMatching)
+	place, err := d.resolve(op.Path, follow)
+	if err != nil {
+		return err
+	}
+	step := Step{Op: op.Op, Path: place.Path}
+	if place.ViaLink && op.Op != Copy {
+		step.hold(d.rules.Hold(place.Asked))
+	}
+	switch op.Op {
+	case MoveMatching:
+		return d.moveMatching(index, op, place)
+	case Move, Copy:
+		name := tree.Name(place.Path)
+		if tree.Spelling(name) != tree.Spelling(tree.Name(place.Asked)) {
+			name = tree.Name(place.Asked) // the copy of a link's target takes the link's name
+		}
+		if err = d.aim(&step, name, op.To); err == nil && op.Op == Copy && d.rules.OnDrive() && place.Info.Kind == tree.Folder {
+			return d.copyFolder(step)
+		}
+	case Rename:
+		step.To, err = tree.Join(tree.Parent(step.Path), *op.NewName), d.checkName(*op.NewName)
+	case Write:
+		err = d.write(&step, op, place)
+	case Edit:
+		err = d.edit(&step, op, place)
+	default:
+	}
+	if err != nil {
+		return err
+	}
+	return d.add(step)
+}
+
+// resolve follows a caller's path through the tree as it would be by now.
+func (d *drafter) resolve(path string, follow tree.Follow) (tree.Place, error) {
+	path, err := d.locate(path)
+	if err != nil {
+		return tree.Place{}, err
+	}
+	place, err := tree.Resolve(d.sim, d.rules, path, follow)
+	if err == nil && place.Dangling {
+		err = refuse(UnknownFile, "%q leads through a link whose target does not exist. Use a real path.", place.Asked)
+	}
+	return place, err
+}
+
+// aim sets where a step takes the item called name. A "to" that ends in "/" is
+// a folder to put it in.
+func (d *drafter) aim(step *Step, name, to string) error {
+	asked, err := d.locate(to)
+	if err != nil {
+		return err
+	}
+	folder := asked
+	if d.rules.OnDrive() {
+		name = tree.Unlabel(name) // no step gives an item a namesake
+	}
+	if asked != tree.Root && !strings.HasSuffix(filepath.ToSlash(to), "/") && !d.isID(to) {
+		folder, name = tree.Split(asked)
+	}
+	place, err := d.resolve(folder, tree.FollowLink)
+	if err != nil {
+		return err
+	}
+	if place.Missing == 0 && place.Info.Kind != tree.Folder {
+		return refuse(NotAFolder, "%q is not a folder. Choose another destination.", folder)
+	}
+	step.To = tree.Join(place.Path, name)
+	if place.ViaLink {
+		step.hold(d.rules.Hold(tree.Join(folder, name)))
+		return d.rules.Admit(tree.Join(folder, name), false)
+	}
+	return nil
+}
