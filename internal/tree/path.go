@@ -62,14 +62,14 @@ func Within(folder, path string) (string, bool) {
 	return "", false
 }
 
-// FoldsCase is whether this system's usual file systems ignore letter case.
-const FoldsCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+// foldsCase is whether this system's usual file systems ignore letter case.
+const foldsCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
 
 // Spelling returns a key shared by names that look the same to whoever types
 // them: across Unicode normal forms, no-break spaces, bytes that are not UTF-8
 // (which a client sees as U+FFFD), and letter case where the system ignores it.
 func Spelling(name string) string {
-	if FoldsCase {
+	if foldsCase {
 		name = glob.Fold(name)
 	}
 	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
