@@ -63,8 +63,9 @@ func post(web *http.Client, url, token string) time.Duration {
 	began := time.Now()
 	response, err := web.Do(request)
 	check(err)
-	defer response.Body.Close()
-	if answer := must(io.ReadAll(response.Body)); !bytes.Contains(answer, []byte("file 0")) {
+	answer := must(io.ReadAll(response.Body))
+	check(response.Body.Close())
+	if !bytes.Contains(answer, []byte("file 0")) {
 		log.Fatalf("%s: %s", response.Status, answer)
 	}
 	return time.Since(began)

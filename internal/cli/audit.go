@@ -75,7 +75,7 @@ func (a *app) showAudit(limit int64) error {
 			about += ", approved by " + row.ApprovedBy
 		}
 		fmt.Fprint(table, row.ID)
-		for _, cell := range []string{row.TS, row.Actor, row.Tool, row.Workspace, strings.TrimSpace(row.Outcome + " " + row.ReasonCode), about} {
+		for _, cell := range []string{row.TS, strings.TrimSpace(row.Actor + " " + row.Principal), row.Tool, row.Workspace, strings.TrimSpace(row.Outcome + " " + row.ReasonCode), about} {
 			fmt.Fprint(table, "\t", text.Escape(cell))
 		}
 		fmt.Fprintln(table)

@@ -79,6 +79,11 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	group(root, "Keep the record:", a.auditCommand(), a.pruneCommand())
 	root.AddCommand(a.versionCommand(), a.workerCommand(), a.taskCommand(), a.reviewServerCommand())
 	a.complete(root)
+	for _, command := range root.Commands() {
+		if !command.Runnable() { // or a mistyped subcommand would print help and succeed
+			command.Args, command.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
+		}
+	}
 
 	// Whatever fails before a command is reached is wrong usage.
 	reached := false

@@ -122,5 +122,8 @@ func TestEveryCommandHasAnExampleAndCompletes(t *testing.T) {
 	for _, command := range []string{"snapshot -w", "scaffold --workspace", "token create x -w"} {
 		contains(t, "\n"+w.run(append(strings.Fields("__complete "+command), "")...).stdout, "\nw\n")
 	}
+	for _, command := range []string{"token", "passkey", "workspace", "completion", "auth", "audit"} {
+		w.run(command, "mistyped").wants(2, "--help")
+	}
 	w.run("version").wants(0, runtime.GOOS+"/"+runtime.GOARCH)
 }

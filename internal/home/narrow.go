@@ -38,7 +38,7 @@ func (h *Home) Narrow(set workspace.Set, asked policy.Declaration) workspace.Set
 		sheets := map[string][]string{} // those asked for, by the workspace that has them
 		for _, sheet := range asked.Sheets {
 			id := googleID(sheet)
-			owner := cmp.Or(listing(set.Policy, id), listing(set.Policy, "all"))
+			owner := cmp.Or(listing(set.Policy, id), listing(set.Policy, policy.AllSheets))
 			want("sheets", policy.Sheets, []string{"add", "--sheets", id}, func(w policy.Workspace) bool { return w.ID == owner })
 			sheets[owner] = append(sheets[owner], id)
 		}

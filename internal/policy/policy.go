@@ -55,13 +55,16 @@ var (
 	defaultOps = map[Kind][]string{Local: operations, Drive: {"create_folder", "rename", "move"}}
 )
 
+// AllSheets stands, in a workspace's Sheets, for every spreadsheet.
+const AllSheets = "all"
+
 // Workspace is one declared folder, Drive folder or group of spreadsheets.
 type Workspace struct {
 	ID          string
 	Kind        Kind
 	Path        string   // absolute and clean, with links unresolved
 	Drive       string   // the root folder's id
-	Sheets      []string // spreadsheet ids, or "all"
+	Sheets      []string // spreadsheet ids, or AllSheets
 	Description string
 	Writes      Writes
 	Deny        Deny

@@ -38,7 +38,12 @@ var (
 		return strings.EqualFold(v, "true"), strings.EqualFold(v, "true") || strings.EqualFold(v, "false")
 	})
 	driveID  = scalar("a Drive folder's id or URL", GoogleID)
-	sheetID  = scalar("a spreadsheet's id or URL, or all", GoogleID)
+	sheetID  = scalar("a spreadsheet's id or URL, or all", func(v string) (string, bool) {
+		if strings.EqualFold(v, AllSheets) {
+			return AllSheets, true
+		}
+		return GoogleID(v)
+	})
 	webURL   = scalar("an http or https URL", func(v string) (string, bool) { return v, webHost(v) != "" })
 	loopback = scalar("a loopback URL, such as http://127.0.0.1:8080", func(v string) (string, bool) {
 		host := webHost(v)
@@ -49,6 +54,7 @@ var (
 
 func oneOf(choices ...string) func(setting) string {
 	return scalar("one of "+strings.Join(choices, ", "), func(v string) (string, bool) {
+		v = strings.ToLower(v)
 		return v, slices.Contains(choices, v)
 	})
 }

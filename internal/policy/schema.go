@@ -124,6 +124,7 @@ func (p *Policy) readWorkspace(id string, s setting, deny glob.Set) Workspace {
 
 func toolOrToolset(s setting) string {
 	return scalar("a tool's name or one of "+strings.Join(toolsetNames(), ", "), func(v string) (string, bool) {
+		v = strings.ToLower(v)
 		return v, ToolsetOf(v) != "" || slices.Contains(toolsetNames(), v)
 	})(s)
 }

@@ -153,3 +153,13 @@ func TestDefaultHome(t *testing.T) {
 	must(t, err)
 	equal(t, got, want)
 }
+
+func TestAChoiceMayBeInAnyLetterCase(t *testing.T) {
+	cfg, err := parseConfig([]byte("workspaces: {s: {sheets: [All], writes: REVIEW, tools: [Sheets]}}\ngoogle: {route: REST}"), "/home")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if w := cfg.policy.Workspaces[0]; w.Sheets[0] != AllSheets || w.Writes != WritesReview || !w.AllowsTool("gws_call") || cfg.policy.Google.Route != "rest" {
+		t.Errorf("got %+v", cfg.policy)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"remit/internal/fault"
 	"remit/internal/text"
@@ -82,6 +83,7 @@ func (f opened) result(r rendition, page text.Page) readResult {
 	note := slices.Clone(r.note)
 	note.addIf(page.Invalid, invalidNote)
 	note.addIf(page.Masked, maskedNote)
+	note.addIf(page.EndLine == page.StartLine && strings.Contains(page.Content, "\r"), "A carriage return alone ends no line here. To edit across one, write it as it is.")
 	note.addIf(page.EndLine < page.StartLine && page.TotalLines > 0, "That is past the end of the file.")
 	result := readResult{Path: f.path, ID: f.id, SizeBytes: f.Info().Size, StartLine: page.StartLine, EndLine: page.EndLine, Content: page.Content,
 		Truncated: page.Truncated, NextStartLine: page.NextStartLine, NextStartByte: page.NextStartByte, Format: r.format, Note: note.String()}

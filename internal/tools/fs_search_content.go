@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"remit/internal/match"
@@ -57,8 +58,10 @@ func fsSearchContent() Tool {
 		matches := each(found.Items, func(hit search.Hit) lineMatch {
 			return lineMatch{hit.Path, hit.Line, hit.Preview, hit.Before, hit.After}
 		})
+		note := aboutDocuments(found.Documents)
+		note.addUnmatched(args.Query, found.Total)
 		return fit(w.Limits.PageBytes, len(matches), func(n int) searchContentResult {
-			return searchContentResult{matches[:n], found.Documents.Remaining, endOf(found, args.Offset, n, aboutDocuments(found.Documents))}
+			return searchContentResult{matches[:n], found.Documents.Remaining, endOf(found, args.Offset, n, slices.Clip(note))}
 		}), err
 	})
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"remit/internal/text"
 )
@@ -27,4 +28,10 @@ func (r *remarks) addUnread(n int, noun string) {
 // addTooLarge tells of the files, if any, that a search left out for their size.
 func (r *remarks) addTooLarge(n int) {
 	r.addIf(n > 0, "Passed over "+text.Count(n, "file")+" larger than limits.max_file_size_bytes.")
+}
+
+// addUnmatched gives the one cause of an empty search that a caller cannot see.
+func (r *remarks) addUnmatched(query string, hits int) {
+	r.addIf(hits == 0 && utf8.RuneCountInString(query) != len(query),
+		"Letters beyond ASCII match only in files saved as UTF-8 or UTF-16. For older encodings, search for a part without them.")
 }

@@ -49,6 +49,7 @@ func searchText() Tool {
 		hits := each(found.Items, func(hit search.Hit) textHit { return textHit{hit.Path, hit.Line, hit.Preview, hit.Before, hit.After} })
 		warnings := gaps(found.TimedOut, found.Skipped)
 		warnings.addTooLarge(found.TooLarge)
+		warnings.addUnmatched(args.Query, found.Total)
 		whole := call.report(0, warnings...)
 		return fit(w.Limits.PageBytes, len(hits), func(n int) searchTextResult {
 			page := pageOf(args.Offset, n, found.Total)

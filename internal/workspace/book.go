@@ -44,8 +44,6 @@ type SheetsBackend interface {
 // A SheetsOpener returns a backend whose requests end with ctx. It sends nothing.
 type SheetsOpener func(ctx context.Context) SheetsBackend
 
-// allSheets in a workspace's list stands for each spreadsheet that no workspace lists.
-const allSheets = "all"
 
 // Spreadsheet returns the workspace that governs a spreadsheet, if the tool may be
 // used there. The id "" is a spreadsheet that is yet to be made.
@@ -53,7 +51,7 @@ func (s Set) Spreadsheet(id string, write bool) (policy.Workspace, error) {
 	lists := func(w policy.Workspace, id string) bool { return slices.Contains(w.Sheets, id) }
 	by := id
 	if !slices.ContainsFunc(s.Policy.Workspaces, func(w policy.Workspace) bool { return lists(w, id) }) {
-		by = allSheets
+		by = policy.AllSheets
 	}
 	var refusal error
 	for _, governor := range s.Policy.Workspaces {

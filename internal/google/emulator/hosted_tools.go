@@ -24,13 +24,13 @@ func (s *Server) driveTools() map[string]tool {
 		"download_file_content": {"fileId* exportMimeType", false, onFile(downloadContent)},
 		"create_file":           {"title* parentId contentMimeType textContent base64Content disableConversionToGoogleType", true, s.createHosted},
 		"copy_file": {"fileId* title parentId", true, onFile(func(c *call, item *Item) answer {
-			return s.asHosted(c, s.duplicate(c, item, metadataOf(c)))
+			return s.asHosted(s.duplicate(c, item, metadataOf(c)))
 		})},
 		"update_file": {"fileId* title parentId etag", true, onFile(func(c *call, item *Item) answer {
 			if c.Params.Has("etag") && c.Params.Get("etag") != etagOf(item) {
 				return sheetsProblem(http.StatusPreconditionFailed, "", "Precondition check failed.")
 			}
-			return s.asHosted(c, s.change(c, item, c.Params.Get("parentId"), metadata{Name: c.Params.Get("title")}))
+			return s.asHosted(s.change(c, item, c.Params.Get("parentId"), metadata{Name: c.Params.Get("title")}))
 		})},
 	}
 }
@@ -51,7 +51,7 @@ func (s *Server) hostedFile(item *Item) object {
 	return with(with(file, "fileSize", rest["size"]), "shortcutDetails", rest["shortcutDetails"])
 }
 
-func (s *Server) asHosted(c *call, a answer) answer {
+func (s *Server) asHosted(a answer) answer {
 	if a.failed() {
 		return a
 	}
@@ -100,7 +100,7 @@ func (s *Server) createHosted(c *call, args object) answer {
 	if strings.HasPrefix(item.MimeType, "text/") && args["disableConversionToGoogleType"] != true {
 		item = Item{MimeType: Document, Exports: map[string][]byte{"text/markdown": item.Content}}
 	}
-	return s.asHosted(c, s.insert(c, item, metadataOf(c)))
+	return s.asHosted(s.insert(c, item, metadataOf(c)))
 }
 
 func (s *Server) sheetsTools() map[string]tool {
