@@ -37,8 +37,8 @@ var (
 	boolean = scalar("true or false", func(v string) (bool, bool) {
 		return strings.EqualFold(v, "true"), strings.EqualFold(v, "true") || strings.EqualFold(v, "false")
 	})
-	driveID  = scalar("a Drive folder's id or URL", GoogleID)
-	sheetID  = scalar("a spreadsheet's id or URL, or all", func(v string) (string, bool) {
+	driveID = scalar("a Drive folder's id or URL", GoogleID)
+	sheetID = scalar("a spreadsheet's id or URL, or all", func(v string) (string, bool) {
 		if strings.EqualFold(v, AllSheets) {
 			return AllSheets, true
 		}

@@ -44,7 +44,6 @@ type SheetsBackend interface {
 // A SheetsOpener returns a backend whose requests end with ctx. It sends nothing.
 type SheetsOpener func(ctx context.Context) SheetsBackend
 
-
 // Spreadsheet returns the workspace that governs a spreadsheet, if the tool may be
 // used there. The id "" is a spreadsheet that is yet to be made.
 func (s Set) Spreadsheet(id string, write bool) (policy.Workspace, error) {
