@@ -99,6 +99,9 @@ func TestWhatIsAppliedIsWhatWasPreviewedAndUndoRestoresIt(t *testing.T) {
 // holdToModel applies and undoes one random plan, now and then with a step struck.
 func (r *rig) holdToModel(random *rand.Rand) (steps int) {
 	before, want, p := r.state(true), r.model(), r.propose(randomOps(random)...)
+	for p.StepCount == 0 {
+		p = r.propose(randomOps(random)...)
+	}
 	trim, err := r.caller().Without(r.t.Context(), p.ID, []int{1 + random.IntN(p.StepCount)}[:random.IntN(2)])
 	must(r.t, err)
 	if len(trim.Staying) == 0 {

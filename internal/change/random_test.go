@@ -76,7 +76,7 @@ func homeFor(t *testing.T, seed int) string {
 
 // strike has the rig crash, or fail once, at a random moment of a run of steps.
 func (r *rig) strike(random *rand.Rand, steps int, crash bool) {
-	left := random.IntN(2 * steps)
+	left := random.IntN(2 * max(steps, 1))
 	r.trouble = func(bool) error {
 		if left--; left >= 0 {
 			return nil

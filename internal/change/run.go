@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -147,7 +148,12 @@ func (r *run) attempt(batch []plan.Step, intent store.State) map[int]error {
 					failures[action.Number] = err
 					return
 				}
-				r.advance(&r.unlogged, action, intent, true)
+				stamp, err := r.stamp(action, intent)
+				if err != nil { // it stays in doubt, and is stamped when it is settled
+					failures[action.Number] = fault.Mark(err, workspace.ErrLater)
+					return
+				}
+				r.mark(&r.unlogged, action, after(intent, true), stamp)
 				if r.done++; r.report != nil {
 					r.report(r.done, r.total)
 				}
@@ -198,19 +204,36 @@ func (r *run) account(failed *stepError, intent store.State) error {
 	return nil
 }
 
-// advance notes how an intent turned out.
-func (r *run) advance(into *progress, action plan.Step, intent store.State, ran bool) {
-	mark, stamp := r.Journal[action.Number], ""
-	if ran && intent == store.Started && action.Stamps() {
-		var err error
-		if stamp, err = r.w.Stamp(action); err != nil {
-			stamp = "unknown" // which nothing matches, so no undo takes the item away
-		}
-		mark.Stamp = stamp
+// stamp describes what a step has just left, if its undo needs that. With an error,
+// or for an item that is gone or may not be read, it is a stamp that nothing
+// matches, so that no undo takes the item away.
+func (r *run) stamp(action plan.Step, intent store.State) (string, error) {
+	if intent != store.Started || !action.Stamps() {
+		return "", nil
 	}
-	mark.State = after(intent, ran)
+	stamp, err := r.w.Stamp(action)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+		return "unknown", nil
+	} else if err != nil {
+		return "unknown", err
+	}
+	return stamp, nil
+}
+
+// advance notes how an intent turned out, where there will be no better chance to stamp it.
+func (r *run) advance(into *progress, action plan.Step, intent store.State, ran bool) {
+	stamp := ""
+	if ran {
+		stamp, _ = r.stamp(action, intent)
+	}
+	r.mark(into, action, after(intent, ran), stamp)
+}
+
+func (r *run) mark(into *progress, action plan.Step, state store.State, stamp string) {
+	mark := r.Journal[action.Number]
+	mark.State, mark.Stamp = state, cmp.Or(stamp, mark.Stamp)
 	r.Journal[action.Number] = mark
-	into.set(action.Number, mark.State, stamp)
+	into.set(action.Number, state, stamp)
 }
 
 // log makes the work so far durable, and then records it along with also.

@@ -61,7 +61,7 @@ func strike(t *testing.T, phase string, homeElsewhere bool, happen mishap, n int
 		return happen.errno
 	}, "apply", running)
 	t.Cleanup(func() {
-		if t.Failed() {
+		if t.Failed() && struck.name != "" {
 			t.Logf("struck at %s %s, and Remit said: %s", struck.name, struck.path, said)
 		}
 	})
@@ -96,6 +96,17 @@ func TestNothingIsLostToAMishapAtAnyCall(t *testing.T) {
 			}
 		}
 	}
+}
+
+// What a copy has left is looked at once more, for its undo.
+func TestNothingIsLostWhenACopyCannotBeStamped(t *testing.T) {
+	r := newTrial(emptyWorld(t), "")
+	id := planValid(r.serve(), r.ops...)
+	said := r.supervised(func(call stopped) unix.Errno {
+		return map[bool]unix.Errno{true: unix.EIO}[call.name == "list" && call.path == r.path("copy")]
+	}, "apply", id)
+	contains(t, said, "is interrupted")
+	r.restore(id, true)
 }
 
 // A real file system fills up under the workspace, the home or both, at a random moment.
