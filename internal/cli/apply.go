@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -35,7 +36,7 @@ func (a *app) apply(ctx context.Context, entry *audit.Entry, id string) error {
 		return err
 	}
 	if outcome.Status != store.Applied {
-		fmt.Fprintf(a.stderr, "%s is %s. %s\n", id, outcome.Status, outcome.Failure)
+		fmt.Fprintln(a.stderr, cmp.Or(outcome.Err(), fmt.Errorf("%s is %s", id, outcome.Status)))
 		return errReported
 	}
 	if outcome.Undoes == "" {

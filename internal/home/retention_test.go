@@ -58,7 +58,7 @@ func put(h *Home, id, origin, identity, text string, status store.Status) error 
 		Note: text, Notes: []string{text}, Hold: text, IdempotencyKey: text + id, StepCount: 2}
 	return h.Log.Store.Update(store.Quick, func(tx store.Tx) error {
 		err := tx.InsertProposal(p, []store.Step{{Number: 1, Body: []byte(text)}, {Number: 2, Body: []byte(text)}}, [][]byte{[]byte(text)})
-		p.Status, p.Failure, p.LockName = status, text, identity
+		p.Status, p.Failure, p.LockName, p.Runs = status, text, identity, 1
 		return errors.Join(err, tx.UpdateProposal(p), tx.Mark(id, []int{1, 2}, store.Done), tx.Stamp(id, 1, text))
 	})
 }

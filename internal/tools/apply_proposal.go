@@ -29,10 +29,11 @@ type applyResult struct {
 }
 
 type stepResult struct {
-	Index   int    `json:"index"`
-	Summary string `json:"summary"`
-	Status  string `json:"status"`
-	Detail  string `json:"detail,omitempty"`
+	Index   int        `json:"index"`
+	Summary string     `json:"summary"`
+	Status  string     `json:"status"`
+	Code    fault.Code `json:"code,omitempty"`
+	Detail  string     `json:"detail,omitempty"`
 }
 
 func applyProposal() Tool {
@@ -87,7 +88,7 @@ func resultOf(step plan.Step, outcome change.Outcome, dryRun bool) stepResult {
 	result := stepResult{Index: step.Number, Summary: step.Summary(), Status: "not_run"}
 	switch state := outcome.Journal[step.Number].State; {
 	case step.Number == outcome.FailedStep:
-		result.Status, result.Detail = "failed", outcome.Failure
+		result.Status, result.Code, result.Detail = "failed", outcome.Cause, outcome.Failure
 	case state == store.Done:
 		result.Status = "applied"
 	case dryRun:
