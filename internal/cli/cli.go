@@ -96,12 +96,21 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	}
 	command, err := root.ExecuteC()
 	if err != nil && !reached {
-		err = fault.New(fault.InvalidArgument, "%s. See `%s --help`.", strings.TrimSpace(err.Error()), command.CommandPath())
+		err = misuse(command, err)
 	}
 	if a.home != nil {
 		err = cmp.Or(err, a.home.Close())
 	}
 	return a.exit(err)
+}
+
+// misuse says what was wrong with a command line, and what the command takes.
+func misuse(command *cobra.Command, err error) error {
+	var form string
+	if _, operands, takes := strings.Cut(command.Use, " "); takes {
+		form = fmt.Sprintf(" The form is `%s %s`.", command.CommandPath(), operands)
+	}
+	return fault.New(fault.InvalidArgument, "%s.%s See `%s --help`.", strings.TrimSpace(err.Error()), form, command.CommandPath())
 }
 
 func group(root *cobra.Command, title string, commands ...*cobra.Command) {

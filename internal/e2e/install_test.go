@@ -125,5 +125,7 @@ func TestEveryCommandHasAnExampleAndCompletes(t *testing.T) {
 	for _, command := range []string{"token", "passkey", "workspace", "completion", "auth", "audit"} {
 		w.run(command, "mistyped").wants(2, "--help")
 	}
+	w.run("undo").wants(2, "The form is `remit undo ID`")
+	w.run("token", "revoke").wants(2, "The form is `remit token revoke NAME`")
 	w.run("version").wants(0, runtime.GOOS+"/"+runtime.GOARCH)
 }
