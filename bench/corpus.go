@@ -22,8 +22,10 @@ func copyOf(folder string) string {
 }
 
 // numbered returns a new folder of small files, a hundred to a subfolder.
-func numbered(files int) string {
-	root := must(os.MkdirTemp(*work, "files"))
+func numbered(files int) string { return numberedIn(*work, files) }
+
+func numberedIn(parent string, files int) string {
+	root := must(os.MkdirTemp(parent, "files"))
 	for i := range files {
 		folder := filepath.Join(root, fmt.Sprint(i/100))
 		check(os.MkdirAll(folder, 0o700))

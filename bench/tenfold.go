@@ -31,13 +31,14 @@ func tenfold() {
 		usual := job.do(job.size)
 		for i, m := range job.do(10 * job.size) {
 			ratio := m.amount / usual[i].amount
-			fmt.Printf("| %s, %d %s | %.4g %s | a tenth, %.4g %[5]s | %.2[7]f | %g | %s |\n",
+			fmt.Printf("| %s, %d %s | %.0f %s | a tenth, %.0f %[5]s | %.2[7]f | %g | %s |\n",
 				m.name, 10*job.size, job.what, m.amount, m.unit, usual[i].amount, ratio, m.growth, verdict(ratio <= m.growth))
 		}
 	}
 }
 
 func timed(name string, growth float64, once func() time.Duration) measure {
+	once() // to warm up
 	times := make([]time.Duration, *runs)
 	for i := range times {
 		times[i] = once()
@@ -46,7 +47,7 @@ func timed(name string, growth float64, once func() time.Duration) measure {
 }
 
 func startUp(dir string) measure {
-	return timed("Start, list and read", flat, func() time.Duration {
+	return timed("Start and make a first call", flat, func() time.Duration {
 		began := time.Now()
 		c := serve(dir)
 		defer c.stop()
@@ -60,8 +61,10 @@ func peak(c *client, growth float64) measure {
 	return measure{"Peak memory", "MB", float64(c.megabytes("VmHWM")), growth}
 }
 
+// overFiles keeps its files in memory. On a disk a million of them may fall out of
+// the page cache while a tenth do not, and the ratio would then measure the disk.
 func overFiles(n int) []measure {
-	root := numbered(n)
+	root := numberedIn("/dev/shm", n)
 	defer func() { check(os.RemoveAll(root)) }()
 	dir := newHome(root)
 	c := serve(dir)

@@ -23,6 +23,17 @@ func TestGitToolsAreListedNearARepository(t *testing.T) {
 	}
 }
 
+func TestGitToolsAreListedInARootTooLargeToTell(t *testing.T) {
+	t.Parallel()
+	for name, most := range map[string]int{"folder%d/x": 1000, "file%d": 10_000} {
+		w := newWorld(t, "off")
+		w.write(planMany(most, name))
+		equal(t, w.serve().listsTool("git_status"), false)
+		w.write(files{"more/x": ""})
+		equal(t, w.serve().listsTool("git_status"), true)
+	}
+}
+
 func TestGitStatusAndDiffSortChanges(t *testing.T) {
 	t.Parallel()
 	w, r := repoWorld(t)

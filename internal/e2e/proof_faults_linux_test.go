@@ -111,7 +111,8 @@ func TestNothingIsLostWhenACopyCannotBeStamped(t *testing.T) {
 
 // A real file system fills up under the workspace, the home or both, at a random moment.
 func TestNothingIsLostOnAFullDisk(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
+	random, found := rand.New(rand.NewPCG(2, 2)), map[string]int{}
+	t.Cleanup(func() { t.Log("plans were left:", found) })
 	for round := range effort(6, 150) {
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			small := t.TempDir()
@@ -142,7 +143,7 @@ func TestNothingIsLostOnAFullDisk(t *testing.T) {
 			}, "apply", id)
 			r.keepsAll()
 			must(t, os.Remove(ballast))
-			t.Log(r.restore(id, round%2 == 0))
+			found[r.restore(id, round%2 == 0)]++
 		})
 	}
 }

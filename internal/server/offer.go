@@ -54,7 +54,7 @@ func (g *Gate) hasGitWork(set workspace.Set) bool {
 			return false
 		}
 		defer w.Close()
-		return w.HasRepository()
+		return w.MayHoldRepository()
 	})
 }
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,18 +21,36 @@ func (w *Workspace) Admit(path string, folder bool) error {
 	return tree.AdmitAll(w.rules, path, folder)
 }
 
-// HasRepository reports whether the root, or a folder directly in it, looks like
-// the top of a Git work tree.
-func (w *Workspace) HasRepository() bool {
+// The most entries of a root, and folders among them, that MayHoldRepository looks at.
+const glanceEntries, glanceFolders = 10_000, 1000
+
+// MayHoldRepository reports whether the root, or a folder directly in it, looks
+// like the top of a Git work tree. Every start asks this, so a root that is too
+// large to tell at a glance counts as one that does.
+func (w *Workspace) MayHoldRepository() bool {
 	isTop := func(folder string) bool {
+		if _, err := os.Lstat(filepath.Join(w.rules.root, folder, ".git")); err != nil {
+			return false // as for most, and far sooner than the cursor could tell
+		}
 		_, err := w.cursor.Stat(tree.Join(folder, ".git"))
-		return err == nil
+		return err == nil && w.Admit(folder, true) == nil
 	}
-	if isTop(tree.Root) {
-		return true
+	listing, err := os.Open(w.rules.root)
+	if err != nil {
+		return false
 	}
-	entries, _ := w.cursor.List(tree.Root) // what cannot be listed offers nothing
-	return slices.ContainsFunc(entries, func(entry tree.Entry) bool {
-		return entry.Kind == tree.Folder && w.rules.Admit(entry.Name, true) == nil && isTop(entry.Name)
-	})
+	defer listing.Close()
+	folders := []string{tree.Root}
+	for seen := 0; seen <= glanceEntries && len(folders) <= 1+glanceFolders; {
+		entries, err := listing.ReadDir(256)
+		if err != nil { // the end, or what cannot be listed and so offers nothing
+			return slices.ContainsFunc(folders, isTop)
+		}
+		for _, entry := range entries {
+			if seen++; entry.IsDir() {
+				folders = append(folders, entry.Name())
+			}
+		}
+	}
+	return true
 }
