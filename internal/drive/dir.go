@@ -41,7 +41,7 @@ func (b *Backend) info(file google.File) tree.Info {
 	return info
 }
 
-func (d dir) List() (entries []tree.Entry, err error) {
+func (d dir) List(int) (entries []tree.Entry, err error) {
 	d.b.mu.Lock()
 	defer d.b.mu.Unlock()
 	if d.id == tree.Granted {

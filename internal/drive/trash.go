@@ -72,5 +72,5 @@ func (s slots) Stat(id string) (tree.Info, error)   { return inSlot(s, id, tree.
 func (s slots) Readlink(id string) (string, error)  { return inSlot(s, id, tree.Dir.Readlink) }
 func (s slots) Enter(id string) (tree.Dir, error)   { return inSlot(s, id, tree.Dir.Enter) }
 func (s slots) Open(id string) (tree.Reader, error) { return inSlot(s, id, tree.Dir.Open) }
-func (slots) List() ([]tree.Entry, error)           { return nil, fs.ErrPermission }
+func (slots) List(int) ([]tree.Entry, error)        { return nil, fs.ErrPermission }
 func (slots) Close() error                          { return nil }

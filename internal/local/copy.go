@@ -77,7 +77,7 @@ func copyFolder(from, to spot, mode fs.FileMode) error {
 		return err
 	}
 	defer source.Close()
-	entries, err := source.List()
+	entries, err := source.List(tree.All)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func empty(at spot) error {
 	}
 	defer folder.Close()
 	folder.makeWritable()
-	entries, err := folder.List()
+	entries, err := folder.List(tree.All)
 	for _, entry := range entries {
 		err = errors.Join(err, removeAll(spot{folder, entry.Name}))
 	}

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"os"
 
@@ -16,8 +18,11 @@ func (d *dir) Enter(name string) (tree.Dir, error) {
 	return child, nil
 }
 
-func entriesOf(folder *os.File) ([]tree.Entry, error) {
-	found, err := folder.ReadDir(-1)
+func entriesOf(folder *os.File, enough int) ([]tree.Entry, error) {
+	found, err := folder.ReadDir(enough)
+	if errors.Is(err, io.EOF) { // an empty folder
+		err = nil
+	}
 	entries := make([]tree.Entry, len(found))
 	for i, entry := range found {
 		entries[i] = tree.Entry{Name: entry.Name(), Kind: kindOf(entry.Type())}

@@ -63,14 +63,14 @@ func (d *dir) enter(name string) (*dir, error) {
 	return newDir(fd, name), nil
 }
 
-func (d *dir) List() ([]tree.Entry, error) {
+func (d *dir) List(enough int) ([]tree.Entry, error) {
 	if d.listed {
 		if _, err := d.file.Seek(0, io.SeekStart); err != nil {
 			return nil, err
 		}
 	}
 	d.listed = true
-	return entriesOf(d.file)
+	return entriesOf(d.file, enough)
 }
 
 func (d *dir) Stat(name string) (tree.Info, error) {

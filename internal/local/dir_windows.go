@@ -67,7 +67,7 @@ func (d *dir) checkSpelling(name string) error {
 	if !strings.Contains(name, "~") {
 		return nil
 	}
-	entries, err := d.List()
+	entries, err := d.List(tree.All)
 	if err == nil && !slices.ContainsFunc(entries, func(entry tree.Entry) bool { return strings.EqualFold(entry.Name, name) }) {
 		return fs.ErrNotExist
 	}
@@ -130,13 +130,13 @@ func (d *dir) enter(name string) (*dir, error) {
 	return &dir{folder}, nil
 }
 
-func (d *dir) List() ([]tree.Entry, error) {
+func (d *dir) List(enough int) ([]tree.Entry, error) {
 	again, err := d.enter(".")
 	if err != nil {
 		return nil, err
 	}
 	defer again.Close()
-	return entriesOf(again.file)
+	return entriesOf(again.file, enough)
 }
 
 func (d *dir) Stat(name string) (tree.Info, error) {

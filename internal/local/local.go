@@ -94,7 +94,7 @@ func (b *backend) Kept() tree.Source {
 // brokenDir answers every call with the reason why a folder did not open.
 type brokenDir struct{ err error }
 
-func (d brokenDir) List() ([]tree.Entry, error)      { return nil, d.err }
+func (d brokenDir) List(int) ([]tree.Entry, error)   { return nil, d.err }
 func (d brokenDir) Stat(string) (tree.Info, error)   { return tree.Info{}, d.err }
 func (d brokenDir) Readlink(string) (string, error)  { return "", d.err }
 func (d brokenDir) Enter(string) (tree.Dir, error)   { return nil, d.err }

@@ -71,7 +71,7 @@ func (c *Cursor) List(path string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dir.List()
+	return dir.List(All)
 }
 
 // Equivalents implements Source.

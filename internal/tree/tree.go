@@ -124,8 +124,9 @@ var ErrWrongKind = errors.New("not the kind of item that was expected")
 // fs.ErrNotExist, fs.ErrPermission or ErrWrongKind where one fits. All methods
 // are safe to repeat, and all but List are safe for concurrent use.
 type Dir interface {
-	// List returns the entries in no particular order.
-	List() ([]Entry, error)
+	// List returns the entries in no particular order. Unless enough is All, it
+	// may stop once it has that many.
+	List(enough int) ([]Entry, error)
 	// Stat describes an entry, or the folder itself for ".".
 	Stat(name string) (Info, error)
 	// Readlink returns a link's target as it is stored.
@@ -189,3 +190,6 @@ func ReadFile(file Reader, limit int64) ([]byte, error) {
 
 // ErrTooLarge means that a file is past the limit given to ReadFile.
 var ErrTooLarge = errors.New("the file is too large")
+
+// All asks Dir.List for every entry.
+const All = -1

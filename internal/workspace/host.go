@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -29,28 +28,21 @@ const glanceEntries, glanceFolders = 10_000, 1000
 // large to tell at a glance counts as one that does.
 func (w *Workspace) MayHoldRepository() bool {
 	isTop := func(folder string) bool {
-		if _, err := os.Lstat(filepath.Join(w.rules.root, folder, ".git")); err != nil {
-			return false // as for most, and far sooner than the cursor could tell
+		if w.Admit(folder, true) != nil {
+			return false
 		}
 		_, err := w.cursor.Stat(tree.Join(folder, ".git"))
-		return err == nil && w.Admit(folder, true) == nil
+		return err == nil
 	}
-	listing, err := os.Open(w.rules.root)
-	if err != nil {
-		return false
+	if isTop(tree.Root) {
+		return true
 	}
-	defer listing.Close()
-	folders := []string{tree.Root}
-	for seen := 0; seen <= glanceEntries && len(folders) <= 1+glanceFolders; {
-		entries, err := listing.ReadDir(256)
-		if err != nil { // the end, or what cannot be listed and so offers nothing
-			return slices.ContainsFunc(folders, isTop)
-		}
-		for _, entry := range entries {
-			if seen++; entry.IsDir() {
-				folders = append(folders, entry.Name())
-			}
+	entries, _ := w.backend.Root().List(glanceEntries + 1) // what cannot be listed offers nothing
+	var folders []string
+	for _, entry := range entries {
+		if entry.Kind == tree.Folder {
+			folders = append(folders, entry.Name)
 		}
 	}
-	return true
+	return len(entries) > glanceEntries || len(folders) > glanceFolders || slices.ContainsFunc(folders, isTop)
 }

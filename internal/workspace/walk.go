@@ -178,7 +178,7 @@ func (l *lister) run(root tree.Dir, start tree.Place) error {
 }
 
 func (l *lister) list(dir tree.Dir, path string, ignores tree.Ignores) ([]tree.Entry, tree.Ignores, error) {
-	entries, err := dir.List()
+	entries, err := dir.List(tree.All)
 	if err == nil && !l.scope.IncludeIgnored {
 		ignores = ignores.Below(path, entries, dir.Open)
 	}
