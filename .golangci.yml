@@ -63,21 +63,10 @@ linters:
             - "**/internal/web/**"
             - "!$test"
           list-mode: lax
-          allow:
-            - remit/internal/concurrent
-            - remit/internal/approve
-            - remit/internal/audit
-            - remit/internal/engine
-            - remit/internal/fault
-            - remit/internal/google/grid
-            - remit/internal/home
-            - remit/internal/passkey
-            - remit/internal/plan
-            - remit/internal/policy
-            - remit/internal/store
-            - remit/internal/text
           deny:
-            - {pkg: remit/, desc: imports point down}
+            - {pkg: remit/internal/cli, desc: "imports point down"}
+            - {pkg: remit/internal/server, desc: "imports point down"}
+            - {pkg: remit/internal/tools, desc: "the page is no tool"}
         app:
           files:
             - "**/internal/app/**"

@@ -63,7 +63,7 @@ func openReview(
 	if err == nil && (moveTo != 0 && moveTo != port || !home.Page.Running()) {
 		var claim page.Claim
 		claim, err = home.Page.Claim(ctx, moveTo)
-		server = web.New(home.Home, claim)
+		server = web.New(home, claim)
 		port = claim.Port
 	}
 
@@ -97,7 +97,7 @@ func reviewServerCommand() *cobra.Command {
 				return err
 			}
 			reduceGC()
-			return web.New(home.Home, claim).ServeWhileNeeded(ctx)
+			return web.New(home, claim).ServeWhileNeeded(ctx)
 		}),
 	}
 }

@@ -30,11 +30,14 @@ func serveCommand(term *terminal) *cobra.Command {
 	parseEndpoint := endpointFlags(command)
 	command.Flags().StringSliceVar(&options.Toolsets, "toolsets", nil,
 		"the toolsets to list, in place of the configuration's")
+	openBrowser := command.Flags().Bool("open-browser", false,
+		"set approval.open_browser in a first configuration, as the bundle does")
 	command.RunE = withHome(func(command *cobra.Command, home *app.App, dirs []string) (err error) {
 		options.Narrow, err = declaration(dirs)
 		if err != nil {
 			return err
 		}
+		options.Narrow.OpenBrowser = *openBrowser
 		if err := tools.Catalog(home.Tools).CheckToolsets(options.Toolsets); err != nil {
 			return err
 		}

@@ -22,6 +22,9 @@ type Declaration struct {
 	Sheets []string // ids or URLs, or "all"
 	Writes Writes   // WritesReview if empty
 	Route  string   // if empty, the configured route or else DefaultRoute
+
+	// OpenBrowser is set for a server that a bundle started. A first configuration then has approval.open_browser.
+	OpenBrowser bool
 }
 
 // workspaces checks the declaration, and returns its workspaces with ids that no existing one has.

@@ -125,6 +125,8 @@ type Sandbox struct {
 type Approval struct {
 	TTL            time.Duration
 	RequirePasskey bool
+	OpenBrowser    bool // a server may open the person's browser on the review page, signed in
+	InClient       bool // a plan may be approved in a client's MCP App, unless RequirePasskey is set
 }
 
 // Organizer chooses what sorts files into folders.

@@ -202,6 +202,8 @@ func (a *Approval) read(s setting) {
 	s.decode(fields{
 		"ttl":             into(&a.TTL, duration),
 		"require_passkey": into(&a.RequirePasskey, boolean),
+		"open_browser":    into(&a.OpenBrowser, boolean),
+		"in_client":       into(&a.InClient, boolean),
 	})
 }
 

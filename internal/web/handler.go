@@ -2,6 +2,7 @@ package web
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 
 	"remit/internal/audit"
@@ -14,6 +15,7 @@ type exchange struct {
 	*http.Request
 	w       http.ResponseWriter
 	session *session // nil before sign-in
+	body    []byte   // of a request in JSON
 	entry   audit.Entry
 	audited bool // the handler has written the entry's row, in the transaction of the change
 }
@@ -56,8 +58,8 @@ func publicJSON[In, Out any](s *Server, action string, handle func(*exchange, In
 		w.Header().Set("Content-Type", "application/json")
 		var in In
 		var out Out
-		err := json.NewDecoder(r.Body).Decode(&in)
-		if err != nil {
+		var err error
+		if ex.body, err = io.ReadAll(r.Body); err != nil || json.Unmarshal(ex.body, &in) != nil {
 			err = fault.New(fault.InvalidArgument, "The request could not be read. Reload the page.")
 		} else {
 			out, err = handle(ex, in)
@@ -89,7 +91,7 @@ func signedInJSON[In, Out any](s *Server, action string, handle func(*exchange, 
 
 // signedInPage makes the handler of a page that needs a session. It renders the named template
 // with the data that load returns.
-func (s *Server) signedInPage(template string, load func(*exchange) (pageData, error)) http.Handler {
+func signedInPage[View any](s *Server, template string, load func(*exchange) (pageData[View], error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ex := s.begin(w, r, unaudited)
 		if ex.session == nil {
@@ -101,8 +103,7 @@ func (s *Server) signedInPage(template string, load func(*exchange) (pageData, e
 			ex.renderError(err)
 			return
 		}
-		data.Name = template
-		ex.render(http.StatusOK, data)
+		render(ex, http.StatusOK, template, data)
 	})
 }
 

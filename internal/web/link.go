@@ -128,9 +128,9 @@ func (s *Server) openLink(w http.ResponseWriter, r *http.Request) {
 		ex.renderError(err)
 	case request.Purpose == SignIn:
 		view := &signInView{Secret: s.startSession(ex, store.Passkey{})}
-		ex.render(http.StatusOK, pageData{Name: "sign-in", Title: "Signed in", SignIn: view})
+		render(ex, http.StatusOK, "sign-in", titled("Signed in", view))
 	default:
-		ex.render(http.StatusOK, pageData{Name: "ask", Title: request.Question, Ask: &request})
+		render(ex, http.StatusOK, "ask", titled(request.Question, request))
 	}
 }
 

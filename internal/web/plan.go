@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -54,10 +55,25 @@ type stepView struct {
 	Detail  *stepDetail
 }
 
-func (s *Server) planPage(ex *exchange) (pageData, error) {
+func (s *Server) planRoutes(mux *http.ServeMux) {
+	mux.Handle("GET /{$}", signedInPage(s, "pending", s.pendingPage))
+	mux.Handle("GET /history", signedInPage(s, "history", s.historyPage))
+	mux.Handle("GET /plans/{id}", signedInPage(s, "plan", s.planPage))
+
+	mux.Handle("POST /plans/{id}/trim", signedInJSON(s, unaudited, s.previewSkip))
+	mux.Handle("POST /plans/{id}/standing", signedInJSON(s, unaudited, s.planStatus))
+	mux.Handle("POST /plans/{id}/withdraw", signedInJSON(s, unaudited, s.withdraw)) // it writes its own row
+	mux.Handle("POST /plans/{id}/challenge", signedInJSON(s, unaudited, s.approvalChallenge))
+	mux.Handle("POST /plans/{id}/approve", signedInJSON(s, "approve", s.approve))
+	mux.Handle("POST /plans/{id}/apply", signedInJSON(s, "apply", s.apply))
+	mux.Handle("POST /plans/{id}/reject", signedInJSON(s, "reject", s.reject))
+	mux.Handle("POST /plans/{id}/undo", signedInJSON(s, "undo", s.undo))
+}
+
+func (s *Server) planPage(ex *exchange) (pageData[*planView], error) {
 	shown, err := s.requestedCard(ex)
 	if err != nil {
-		return pageData{}, err
+		return pageData[*planView]{}, err
 	}
 	view := &planView{card: shown}
 	for _, place := range (engine.Plan{Proposal: shown.Proposal}).Places() {
@@ -76,7 +92,7 @@ func (s *Server) planPage(ex *exchange) (pageData, error) {
 	} else {
 		view.Unreadable = fault.From(err).Message // the person can still reject it
 	}
-	return pageData{Title: view.Heading(), Plan: view}, nil
+	return titled(view.Heading(), view), nil
 }
 
 // addSteps fills in the steps and the outlines. For an open plan they show what would run. For any

@@ -16,22 +16,21 @@ import (
 )
 
 // pageData is what the template of a whole page is given.
-type pageData struct {
+type pageData[View any] struct {
 	Name     string // of the template
 	Title    string
 	SignedIn bool
-
-	// Each template uses one of these.
-	Message string
-	List    *listView
-	Plan    *planView
-	Audit   *auditView
-	SignIn  *signInView
-	Ask     *Request
+	View     View // what is particular to the page
 }
 
-// render writes a page as the response.
-func (ex *exchange) render(status int, data pageData) {
+// titled returns the data of a page.
+func titled[View any](title string, view View) pageData[View] {
+	return pageData[View]{Title: title, View: view}
+}
+
+// render writes a page as the response, from the named template.
+func render[View any](ex *exchange, status int, template string, data pageData[View]) {
+	data.Name = template
 	data.SignedIn = ex.session != nil
 	ex.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	ex.w.WriteHeader(status)
@@ -45,7 +44,7 @@ func (ex *exchange) render(status int, data pageData) {
 
 // renderError writes a page that explains an error as the response.
 func (ex *exchange) renderError(err error) {
-	ex.render(statusOf(err), pageData{Name: "problem", Title: "This cannot be shown", Message: fault.From(err).Message})
+	render(ex, statusOf(err), "problem", titled("This cannot be shown", fault.From(err).Message))
 }
 
 // fragment returns the HTML of one part of a page, for the script to put in place.

@@ -9,6 +9,17 @@ import (
 // signInStatement is what a passkey signs to start a session.
 const signInStatement passkey.Statement = "sign in"
 
+func (s *Server) signInRoutes(mux *http.ServeMux) {
+	mux.Handle("POST /sign-out", signedInJSON(s, "sign out", s.signOut))
+	mux.Handle("POST /confirm", signedInJSON(s, unaudited, s.confirmationChallenge))
+
+	// These need no session: they carry a secret, or an assertion, of their own.
+	mux.Handle("POST /sign-in/challenge", publicJSON(s, unaudited, s.signInChallenge))
+	mux.Handle("POST /sign-in", publicJSON(s, "sign in", s.signInWithKey))
+	mux.HandleFunc("GET /link/{secret}", s.openLink)
+	mux.Handle("POST /link/{secret}", publicJSON(s, unaudited, s.answerLink))
+}
+
 // A signInView is the data of the sign-in page.
 type signInView struct {
 	HasKeys bool
@@ -23,7 +34,7 @@ func (s *Server) showSignIn(ex *exchange) {
 		return
 	}
 	view := &signInView{HasKeys: len(ring.Keys) > 0}
-	ex.render(http.StatusUnauthorized, pageData{Name: "sign-in", Title: "Sign in", SignIn: view})
+	render(ex, http.StatusUnauthorized, "sign-in", titled("Sign in", view))
 }
 
 func (s *Server) signInChallenge(*exchange, empty) (challenge, error) {

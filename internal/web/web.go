@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"remit/internal/app"
 	"remit/internal/concurrent"
-	"remit/internal/home"
 	"remit/internal/home/page"
 	"remit/internal/passkey"
 	"remit/internal/store"
@@ -27,7 +27,7 @@ var files embed.FS
 
 // A Server serves one home's pages.
 type Server struct {
-	home     *home.Home
+	home     *app.App
 	page     page.Claim
 	origin   string
 	lastUsed atomic.Pointer[time.Time] // when the last request came
@@ -38,7 +38,7 @@ type Server struct {
 }
 
 // New returns the server for a page that has been claimed.
-func New(h *home.Home, page page.Claim) *Server {
+func New(h *app.App, page page.Claim) *Server {
 	s := &Server{home: h, page: page, origin: passkey.Origin(page.Port)}
 	s.challenges.Limit = maxChallenges
 	s.lastUsed.Store(new(h.Log.Now()))
@@ -49,27 +49,14 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /assets/{file}", http.FileServerFS(files))
 
-	mux.Handle("GET /{$}", s.signedInPage("pending", s.pendingPage))
-	mux.Handle("GET /history", s.signedInPage("history", s.historyPage))
-	mux.Handle("GET /audit", s.signedInPage("audit", s.auditPage))
-	mux.Handle("GET /plans/{id}", s.signedInPage("plan", s.planPage))
-
-	mux.Handle("POST /audit/verify", signedInJSON(s, unaudited, s.verifyAudit))
-	mux.Handle("POST /plans/{id}/trim", signedInJSON(s, unaudited, s.previewSkip))
-	mux.Handle("POST /plans/{id}/standing", signedInJSON(s, unaudited, s.planStatus))
-	mux.Handle("POST /plans/{id}/withdraw", signedInJSON(s, unaudited, s.withdraw)) // it writes its own row
-	mux.Handle("POST /plans/{id}/challenge", signedInJSON(s, unaudited, s.approvalChallenge))
-	mux.Handle("POST /plans/{id}/approve", signedInJSON(s, "approve", s.approve))
-	mux.Handle("POST /plans/{id}/apply", signedInJSON(s, "apply", s.apply))
-	mux.Handle("POST /plans/{id}/reject", signedInJSON(s, "reject", s.reject))
-	mux.Handle("POST /plans/{id}/undo", signedInJSON(s, "undo", s.undo))
-	mux.Handle("POST /sign-out", signedInJSON(s, "sign out", s.signOut))
-
-	// These need no session: they carry a secret, or an assertion, of their own.
-	mux.Handle("POST /sign-in/challenge", publicJSON(s, unaudited, s.signInChallenge))
-	mux.Handle("POST /sign-in", publicJSON(s, "sign in", s.signInWithKey))
-	mux.HandleFunc("GET /link/{secret}", s.openLink)
-	mux.Handle("POST /link/{secret}", publicJSON(s, unaudited, s.answerLink))
+	s.signInRoutes(mux)
+	s.planRoutes(mux)
+	s.activityRoutes(mux)
+	s.folderRoutes(mux)
+	s.passkeyRoutes(mux)
+	s.trashRoutes(mux)
+	s.routineRoutes(mux)
+	s.healthRoutes(mux)
 	return s.guard(mux)
 }
 

@@ -185,6 +185,9 @@ export const actions = {
   approveAndApply: thenReload(approve, apply),
   apply: thenReload(apply),
   reject: thenReload(() => send(path("reject"))),
+  async undo({ id }) {
+    location.assign(`/plans/${(await send(`/plans/${id}/undo`)).id}`);
+  },
 };
 
 function beginReview() {

@@ -1,5 +1,8 @@
 // What every page's buttons do.
+import "./activity.js";
 import { actions as planActions } from "./plan.js";
+import { actions as settingsActions } from "./settings.js";
+import { actions as trashActions } from "./trash.js";
 import { ceremony, report, send, sign } from "./server.js";
 
 const $ = (id) => document.getElementById(id);
@@ -13,6 +16,8 @@ async function answer(value) {
 
 const actions = {
   ...planActions,
+  ...settingsActions,
+  ...trashActions,
   async signIn() {
     localStorage.secret = (await send("/sign-in", await sign(await send("/sign-in/challenge")))).secret;
     location.reload();
@@ -21,9 +26,6 @@ const actions = {
     await send("/sign-out");
     localStorage.removeItem("secret");
     location.assign("/");
-  },
-  async undo({ id }) {
-    location.assign(`/plans/${(await send(`/plans/${id}/undo`)).id}`);
   },
   answer: async () => answer(await ceremony($("ask").dataset.purpose, JSON.parse($("ask").dataset.options))),
   decline: () => answer(null),
@@ -34,7 +36,7 @@ document.addEventListener("click", async ({ target }) => {
   if (document.body.ariaBusy === "true" || !button) return;
   report();
   document.body.ariaBusy = "true";
-  await actions[button.dataset.do](button.dataset).catch(report);
+  await actions[button.dataset.do](button.dataset, button).catch(report);
   document.body.ariaBusy = "false";
 });
 
@@ -44,18 +46,11 @@ addEventListener("pageshow", ({ persisted }) => {
 });
 
 report({ message: sessionStorage.problem });
-sessionStorage.clear();
+$("done").textContent = sessionStorage.done ?? "";
+sessionStorage.removeItem("problem");
+sessionStorage.removeItem("done");
 
 if ($("welcome")) {
   localStorage.secret = $("welcome").dataset.secret;
   location.replace("/");
-}
-
-if ($("chain")) {
-  send("/audit/verify").then(({ ok, rows, head, problem }) => {
-    $("chain").classList.add(ok ? "good" : "bad");
-    $("chain").textContent = ok
-      ? `The chain is sound up to row ${rows.toLocaleString()}. Its head is ${head}.`
-      : `The chain is broken: ${problem}.`;
-  }, report);
 }

@@ -1,10 +1,10 @@
 // Talking to Remit and to the authenticator.
 
 // send posts JSON and returns the last line of the answer. Each earlier line goes to onLine.
-export async function send(path, body = {}, onLine = () => {}) {
+export async function send(path, body = {}, onLine = () => {}, headers = {}) {
   const response = await fetch(path, {
     method: "POST",
-    headers: { "Content-Type": "application/json", "Remit-Key": localStorage.secret ?? "" },
+    headers: { "Content-Type": "application/json", "Remit-Key": localStorage.secret ?? "", ...headers },
     body: JSON.stringify(body),
   }).catch(() => {
     throw new Error("Remit’s page has stopped. Run “remit review” in a terminal to start it.");
@@ -42,6 +42,29 @@ export async function ceremony(purpose, options) {
 // sign has the authenticator answer a challenge. One with no options needs no answer.
 export async function sign({ id, options }) {
   return options ? { id, assertion: await ceremony("get", options) } : {};
+}
+
+// sendConfirmed is send for an action that a passkey must confirm, if one is enrolled.
+export async function sendConfirmed(path, body = {}) {
+  const answer = await sign(await send("/confirm", { path, body: JSON.stringify(body) }));
+  return send(path, body, undefined, { "Remit-Confirmation": JSON.stringify(answer) });
+}
+
+// agreed shows a dialog, and reports whether the person left it by its button whose value is "yes".
+export function agreed(dialog) {
+  document.body.ariaBusy = "false"; // or its buttons would look disabled
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => {
+    document.body.ariaBusy = "true";
+    resolve(dialog.returnValue === "yes");
+  }, { once: true }));
+}
+
+// reloadSaying reloads the page, which then opens with a sentence on what was done.
+export function reloadSaying(message) {
+  sessionStorage.done = message;
+  location.reload();
 }
 
 // report shows an error at the foot of the page, or clears it if there is none.
