@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strconv"
 
 	"go.yaml.in/yaml/v4"
 
@@ -90,6 +91,7 @@ func (f *File) prepare(before []byte, pinned pin, change amendment) (*Addition, 
 	if err != nil {
 		return nil, err
 	}
+	old.first = before == nil
 	added, err := change(old)
 	if err != nil {
 		return nil, err
@@ -176,6 +178,9 @@ func (d Declaration) declare(c *config) ([]Workspace, error) {
 		return nil, err
 	}
 	top := c.doc.Content[0]
+	if d.OpenBrowser && c.first {
+		setBool(member(section(top, "approval"), "open_browser"), true)
+	}
 	for _, w := range added {
 		entry := section(section(top, "workspaces"), w.ID)
 		switch w.Kind {
@@ -245,4 +250,9 @@ func setText(node *yaml.Node, text string) *yaml.Node {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node
+}
+
+// setBool makes a node true or false.
+func setBool(node *yaml.Node, on bool) {
+	setText(node, strconv.FormatBool(on)).Tag = "!!bool"
 }

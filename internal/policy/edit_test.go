@@ -151,3 +151,33 @@ func TestCommitRefusesAFileThatChangedMeanwhile(t *testing.T) {
 		equal(t, get(t, f, configName), "deny: [mine]")
 	}
 }
+
+func TestOnlyAFirstConfigurationGetsOpenBrowser(t *testing.T) {
+	d := Declaration{Dirs: []string{folder(t, "new")}, OpenBrowser: true}
+	first := NewFile(t.TempDir(), someTools)
+	equal(t, first.OpensBrowser(), false)
+	_, err := first.Init(d)
+	must(t, err)
+	equal(t, load(t, first).Policy.Approval.OpenBrowser, true)
+	equal(t, first.OpensBrowser(), true)
+
+	existing := pinnedFile(t, sample)
+	addition, err := existing.Add(d)
+	must(t, err)
+	must(t, addition.Commit())
+	equal(t, load(t, existing).Policy.Approval.OpenBrowser, false)
+}
+
+func TestOpensBrowserFollowsThePin(t *testing.T) {
+	const on, off = "approval: {open_browser: True}", "approval: {open_browser: false}"
+	f := pinnedFile(t, off)
+	put(t, f, configName, on)
+	equal(t, f.OpensBrowser(), false)
+	must(t, f.Trust(load(t, f), nil))
+	for _, text := range []string{on, off, "not valid"} {
+		put(t, f, configName, text)
+		equal(t, f.OpensBrowser(), true)
+	}
+	put(t, f, pinName, "{")
+	equal(t, f.OpensBrowser(), false)
+}

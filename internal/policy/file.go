@@ -222,7 +222,19 @@ func (f *File) Trust(shown *Loaded, roots map[string]Root) error {
 // RequiresPasskey reports what the pin says of approval.require_passkey, whatever the file says
 // now. known is false if the pin is damaged.
 func (f *File) RequiresPasskey() (required, known bool, err error) {
+	return f.pinnedBool("approval.require_passkey")
+}
+
+// OpensBrowser reports what the pin says of approval.open_browser, whatever the file says now. A pin that
+// is damaged or cannot be read says no.
+func (f *File) OpensBrowser() bool {
+	on, _, _ := f.pinnedBool("approval.open_browser")
+	return on
+}
+
+// pinnedBool reports whether the pin has a key as true. known is false if the pin is damaged.
+func (f *File) pinnedBool(key string) (on, known bool, err error) {
 	_, _ = f.Load() // it pins a configuration that has no pin; an invalid one leaves the pin as it is
 	p, err := f.readPin()
-	return strings.EqualFold(p.Values["approval.require_passkey"].Text, "true"), !p.damaged, err
+	return strings.EqualFold(p.Values[key].Text, "true"), !p.damaged, err
 }

@@ -27,6 +27,7 @@ type config struct {
 	doc    *yaml.Node // for editing, with its comments
 	policy *Policy    // for use
 	values values     // for comparing with the pin
+	first  bool       // it is the starter text, from which a first configuration is being made
 }
 
 // parseConfig parses and checks a configuration. Its error lists the problems that it found.

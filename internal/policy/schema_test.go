@@ -66,7 +66,7 @@ tasks:
   test: {command: [sleep, 010], timeout: 2m, cwd: sub, env: {CI: true}, sandbox: {read: [~/go], network: true}}
   lint: {command: [lint], description: Lints}
 toolsets: [default, media]
-approval: {ttl: 1h, require_passkey: true}
+approval: {ttl: 1h, require_passkey: true, open_browser: true, in_client: true}
 organizer: {engine: claude, effort: high}
 google: {route: mcp, scopes: [drive], endpoint: "http://[::1]:80"}
 mlflow: {uri: "http://127.0.0.1:5000", experiment: e}
@@ -102,7 +102,7 @@ limits: {max_output_bytes: 1_000, max_steps: "3", call_timeout: 1ms}
 			},
 		},
 		Toolsets:  []string{"default", "media"},
-		Approval:  Approval{TTL: time.Hour, RequirePasskey: true},
+		Approval:  Approval{TTL: time.Hour, RequirePasskey: true, OpenBrowser: true, InClient: true},
 		OCR:       OCR{Languages: []string{"eng"}},
 		Organizer: Organizer{Engine: "claude", Model: "claude-opus-5", Effort: "high"},
 		Google: Google{
@@ -151,6 +151,8 @@ func TestInvalidConfigurations(t *testing.T) {
 		"tasks: {t: {sandbox: }}":                "strictest",
 		"approval: {ttl: 15}":                    "such as 30s",
 		"approval: {require_passkey: yes}":       "true or false",
+		"approval: {open_browser: 1}":            "approval.open_browser: expected true or false",
+		"approval: {in_client: on}":              "approval.in_client: expected true or false",
 		"google: {endpoint: 'http://u:p@x.test'}": `loopback URL, such as http://127.0.0.1:8080, ` +
 			`found "http://(hidden)@x.test"`,
 		"limits: {page_bytes: 32KB}":      "a whole number, 1 or more",
