@@ -37,6 +37,7 @@ func Grant(log audit.Log, entry audit.Entry, shown engine.Plan, consent Consent)
 		ProposalID: shown.ID,
 		PlanHash:   shown.PlanHash,
 		Approver:   cmp.Or(consent.Approver, UserName()),
+		Channel:    channelOf(entry, consent),
 		ApprovedAt: now,
 		ExpiresAt:  now.Add(consent.TTL),
 		Proof:      consent.Proof,
@@ -45,6 +46,7 @@ func Grant(log audit.Log, entry audit.Entry, shown engine.Plan, consent Consent)
 	entry.ProposalID = shown.ID
 	entry.PlanHash = shown.PlanHash
 	entry.ApprovedBy = approval.Approver
+	entry.Channel = approval.Channel
 
 	return approval, log.Store.Update(store.Durable, func(tx store.Tx) error {
 		current, err := tx.Proposal(shown.ID)
@@ -63,4 +65,17 @@ func Grant(log audit.Log, entry audit.Entry, shown engine.Plan, consent Consent)
 		}
 		return log.Append(tx, entry, audit.OK, "")
 	})
+}
+
+// channelOf returns the channel by which consent came, in the action that entry records.
+func channelOf(entry audit.Entry, consent Consent) store.Channel {
+	switch {
+	case consent.Proof != "":
+		return store.ByPasskey
+	case entry.Actor == audit.Review:
+		return store.ByBrowser
+	case entry.Actor == audit.Client:
+		return store.ByClient
+	}
+	return store.ByTerminal
 }

@@ -53,7 +53,8 @@ type Entry struct {
 	ProposalID, PlanHash string
 	Rejections           map[string]int // by reason code
 	ApprovedBy           string
-	Ran                  bool // the action has started to run its plan
+	Channel              store.Channel // by which ApprovedBy approved, if that was a person
+	Ran                  bool          // the action has started to run its plan
 	// Files has the local paths, or remote ids, of the files whose content is in the reply.
 	// They are recorded only if the action succeeds, since otherwise there is no reply.
 	Files []string
@@ -165,6 +166,7 @@ func (l Log) row(e Entry, outcome Outcome, reason string) store.AuditRow {
 		ProposalID:    Scrub(e.ProposalID),
 		PlanHash:      e.PlanHash,
 		ApprovedBy:    Scrub(e.ApprovedBy),
+		Channel:       e.Channel,
 		DurationMS:    now.Sub(e.Began).Milliseconds(),
 	}
 	if len(e.Rejections) > 0 {

@@ -88,6 +88,9 @@ func printAuditRow(table io.Writer, row store.AuditRow) {
 	if row.ApprovedBy != "" {
 		about += ", approved by " + row.ApprovedBy
 	}
+	if row.Channel != "" {
+		about += " (" + string(row.Channel) + ")"
+	}
 	action := row.Tool
 	if row.Part > 0 {
 		action += fmt.Sprintf(" (part %d)", row.Part)

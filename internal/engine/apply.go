@@ -98,12 +98,11 @@ func (s Session) claim(ctx context.Context, target Target, p store.Proposal) (Pl
 			return err
 		}
 		// The stored reason may be new: a person may have unticked a step during the validation.
-		approver, err := s.authorise(tx, p, info, cmp.Or(stored.ReviewReason, review.reviewReason))
+		err := s.authorise(tx, p, info, cmp.Or(stored.ReviewReason, review.reviewReason))
 		stored.LockName = info.lockName()
 		stored.Runs++
 		stored.Failure = ""
 		claimed.Proposal = *stored
-		s.Entry.ApprovedBy = approver
 		return err
 	}
 	err = s.Store.Update(store.Durable, func(tx store.Tx) error {

@@ -22,9 +22,10 @@ func (e *Engine) Resumes(p store.Proposal, approval store.Approval) bool {
 	return p.Status == store.Interrupted && spentOnIt && e.Now().Before(approval.ExpiresAt)
 }
 
-// authorise returns who lets the plan run, and spends their approval if they are a person.
+// authorise fails unless the plan may run. It spends the approval, if a person gave one, and says in the audit entry
+// who lets the plan run.
 // reviewReason is why the policy may not approve it, if so.
-func (s Session) authorise(tx store.Tx, p store.Proposal, info TargetInfo, reviewReason string) (string, error) {
+func (s Session) authorise(tx store.Tx, p store.Proposal, info TargetInfo, reviewReason string) error {
 	var declared []policy.Workspace
 	for _, one := range info.all() {
 		declared = append(declared, one.Workspace)
@@ -34,32 +35,36 @@ func (s Session) authorise(tx store.Tx, p store.Proposal, info TargetInfo, revie
 	now := s.Now()
 	approval, err := tx.LatestApproval(p.ID, now)
 	if err != nil {
-		return "", err
+		return err
 	}
 	var routine string
 	if p.RunOf != "" && reviewReason == "" {
 		if routine, reviewReason, err = s.coveringRoutine(tx.Reader, p); err != nil {
-			return "", err
+			return err
 		}
 	}
 	claimed, err := tx.ClaimApproval(p.ID, p.PlanHash, now)
 	switch {
 	case err != nil:
-		return "", err
+		return err
 	case claimed || s.Resumes(p, approval):
-		return approval.Approver, s.checkProof(tx.Reader, approval)
+		s.Entry.ApprovedBy = approval.Approver
+		s.Entry.Channel = approval.Channel
+		return s.checkProof(tx.Reader, approval)
 	case routine != "":
-		return "routine:" + routine, nil
+		s.Entry.ApprovedBy = "routine:" + routine
+		return nil
 	case auto && reviewReason == "":
-		return ByPolicy, nil
+		s.Entry.ApprovedBy = ByPolicy
+		return nil
 	case approval.State != store.ApprovalNone:
-		return "", fault.New(fault.ApprovalInvalid, "The approval of %[1]s has expired, or was for other steps. "+
+		return fault.New(fault.ApprovalInvalid, "The approval of %[1]s has expired, or was for other steps. "+
 			"A person must run `remit approve %[1]s` again.", p.ID)
 	case auto:
-		return "", fault.New(fault.ApprovalRequired, "%[1]s needs a person even under `writes: auto` (%[2]s). "+
+		return fault.New(fault.ApprovalRequired, "%[1]s needs a person even under `writes: auto` (%[2]s). "+
 			"Ask them to run `remit approve %[1]s`.", p.ID, reviewReason)
 	}
-	return "", fault.New(fault.ApprovalRequired, "%[1]s has not been approved, and only a person can do that. "+
+	return fault.New(fault.ApprovalRequired, "%[1]s has not been approved, and only a person can do that. "+
 		"Ask them to run `remit approve %[1]s`.", p.ID)
 }
 

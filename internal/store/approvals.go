@@ -18,11 +18,23 @@ const (
 	ApprovalSuperseded ApprovalState = "superseded"
 )
 
+// A Channel is the way by which a person gave an approval.
+type Channel string
+
+// The channels. docs/security.md has the limit of each.
+const (
+	ByTerminal Channel = "terminal"
+	ByBrowser  Channel = "browser" // the review page, signed in by a link
+	ByPasskey  Channel = "passkey" // the review page or a terminal, confirmed with a passkey
+	ByClient   Channel = "client"  // a client's MCP App
+)
+
 // An Approval is a person's consent to one plan hash, until it expires.
 type Approval struct {
 	ProposalID string
 	PlanHash   string
 	Approver   string
+	Channel    Channel
 	ApprovedAt time.Time
 	ExpiresAt  time.Time
 	State      ApprovalState
@@ -31,11 +43,11 @@ type Approval struct {
 
 // LatestApproval returns a proposal's newest approval as it stands at now.
 func (r Reader) LatestApproval(id string, now time.Time) (Approval, error) {
-	const query = `SELECT plan_hash, approver, approved_at, expires_at, state, proof FROM approvals
+	const query = `SELECT plan_hash, approver, channel, approved_at, expires_at, state, proof FROM approvals
 		WHERE proposal_id = ? ORDER BY id DESC LIMIT 1`
 	a := Approval{ProposalID: id}
 	var approved, expires int64
-	err := r.row(query, id).Scan(&a.PlanHash, &a.Approver, &approved, &expires, &a.State, &a.Proof)
+	err := r.row(query, id).Scan(&a.PlanHash, &a.Approver, &a.Channel, &approved, &expires, &a.State, &a.Proof)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Approval{State: ApprovalNone}, nil
 	}
@@ -53,10 +65,11 @@ func (tx Tx) InsertApproval(a Approval) error {
 	if err := tx.SupersedeApprovals(a.ProposalID); err != nil {
 		return err
 	}
-	const statement = `INSERT INTO approvals (proposal_id, plan_hash, approver, approved_at, expires_at, state, proof)
-		VALUES (?, ?, ?, ?, ?, 'active', ?)`
+	const statement = `INSERT INTO approvals
+		(proposal_id, plan_hash, approver, channel, approved_at, expires_at, state, proof)
+		VALUES (?, ?, ?, ?, ?, ?, 'active', ?)`
 	_, err := tx.exec(statement,
-		a.ProposalID, a.PlanHash, a.Approver, a.ApprovedAt.UnixMilli(), a.ExpiresAt.UnixMilli(), a.Proof)
+		a.ProposalID, a.PlanHash, a.Approver, a.Channel, a.ApprovedAt.UnixMilli(), a.ExpiresAt.UnixMilli(), a.Proof)
 	return err
 }
 
@@ -85,5 +98,12 @@ func (tx Tx) ClaimApproval(id, planHash string, now time.Time) (bool, error) {
 	const statement = `UPDATE approvals SET state = 'consumed'
 		WHERE proposal_id = ? AND plan_hash = ? AND state = 'active' AND expires_at > ?`
 	n, err := tx.exec(statement, id, planHash, now.UnixMilli())
+	return n > 0, err
+}
+
+// ClaimBrowser records that the person's browser is being opened on a plan, and reports whether this is the first
+// time. Of any number of callers, one at most is told so.
+func (tx Tx) ClaimBrowser(id string) (bool, error) {
+	n, err := tx.exec("UPDATE proposals SET browser_opened = 1 WHERE id = ? AND browser_opened = 0", id)
 	return n > 0, err
 }

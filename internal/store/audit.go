@@ -25,6 +25,7 @@ type AuditRow struct {
 	PlanHash      string          `json:"plan_hash,omitempty"`
 	Rejections    json.RawMessage `json:"rejections,omitempty"`
 	ApprovedBy    string          `json:"approved_by,omitempty"`
+	Channel       Channel         `json:"channel,omitempty"` // of that approval, if a person gave it
 	// Files is a list of the files whose content was given.
 	Files json.RawMessage `json:"files,omitempty"`
 	// Part numbers an action's further rows from 1. It is 0 in the closing row, which follows them.
@@ -100,16 +101,16 @@ func (tx Tx) insertAudit(last auditHead, next Chainer) (head auditHead, added bo
 	const statement = `INSERT INTO audit (
 		id, v, ts, correlation_id, actor, principal, tool,
 		workspace, target, outcome, reason_code, proposal_id, plan_hash,
-		rejections, approved_by, files, part, duration_ms, hash)
+		rejections, approved_by, channel, files, part, duration_ms, hash)
 		SELECT ?, ?, ?, ?, ?, nullif(?, ''), ?,
 		nullif(?, ''), nullif(?, ''), ?, nullif(?, ''), nullif(?, ''), nullif(?, ''),
-		nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?, ?
+		nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?, ?
 		WHERE ifnull((SELECT hash FROM audit ORDER BY id DESC LIMIT 1), '') = ?`
 	a := next(last.id, last.hash)
 	n, err := tx.exec(statement,
 		a.ID, a.V, a.TS, a.CorrelationID, a.Actor, a.Principal, a.Tool,
 		a.Workspace, a.Target, a.Outcome, a.ReasonCode, a.ProposalID, a.PlanHash,
-		string(a.Rejections), a.ApprovedBy, string(a.Files), a.Part, a.DurationMS, a.Hash,
+		string(a.Rejections), a.ApprovedBy, a.Channel, string(a.Files), a.Part, a.DurationMS, a.Hash,
 		last.hash)
 	return auditHead{id: a.ID, hash: a.Hash}, n == 1, err
 }
@@ -134,14 +135,14 @@ func (r Reader) AuditBefore(id int64, f AuditFilter, limit int) ([]AuditRow, err
 const selectAudit = `SELECT id, v, ts, correlation_id, actor, ifnull(principal, ''), tool,
 	ifnull(workspace, ''), ifnull(target, ''), outcome, ifnull(reason_code, ''),
 	ifnull(proposal_id, ''), ifnull(plan_hash, ''), ifnull(rejections, ''), ifnull(approved_by, ''),
-	ifnull(files, ''), ifnull(part, 0), duration_ms, hash FROM audit `
+	ifnull(channel, ''), ifnull(files, ''), ifnull(part, 0), duration_ms, hash FROM audit `
 
 // scanAudit scans a row of selectAudit.
 func scanAudit(row scanner) (a AuditRow, err error) {
 	var rejections, files string
 	err = row.Scan(&a.ID, &a.V, &a.TS, &a.CorrelationID, &a.Actor, &a.Principal, &a.Tool,
 		&a.Workspace, &a.Target, &a.Outcome, &a.ReasonCode,
-		&a.ProposalID, &a.PlanHash, &rejections, &a.ApprovedBy,
+		&a.ProposalID, &a.PlanHash, &rejections, &a.ApprovedBy, &a.Channel,
 		&files, &a.Part, &a.DurationMS, &a.Hash)
 	a.Rejections = json.RawMessage(rejections)
 	a.Files = json.RawMessage(files)

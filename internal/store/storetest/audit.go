@@ -43,6 +43,7 @@ func auditRowsRoundTripAndFilter(f fixture) {
 		PlanHash:      "hash",
 		Rejections:    json.RawMessage(`{"denied":1}`),
 		ApprovedBy:    "approver",
+		Channel:       store.ByPasskey,
 		Files:         json.RawMessage(`["a.txt"]`),
 		Part:          2,
 		DurationMS:    3,
