@@ -199,8 +199,8 @@ func (b *browser) scheme(name string) {
 	must(b.t, err)
 }
 
-// checkLayout checks that a page needs no sideways scrolling, wide or narrow, and that
-// it has a dark form.
+// checkLayout checks that a page needs no sideways scrolling, wide or narrow, that
+// it has a dark form, and that both forms are accessible.
 func (b *browser) checkLayout(name string) {
 	b.t.Helper()
 	backgrounds := map[string]bool{}
@@ -212,6 +212,7 @@ func (b *browser) checkLayout(name string) {
 		b.do(chromedp.EmulateViewport(form.width, 900))
 		equal(b.t, b.eval("document.documentElement.scrollWidth <= innerWidth"), "true")
 		backgrounds[b.eval("getComputedStyle(document.body).backgroundColor")] = true
+		b.checkAccessibility(name + "-" + form.scheme)
 		height := decode[int64](b.t, b.eval("document.body.offsetHeight"))
 		b.screenshot(name+"-"+form.scheme, form.width, min(height+16, 3000))
 	}
