@@ -67,6 +67,17 @@ linters:
             - {pkg: remit/internal/cli, desc: "imports point down"}
             - {pkg: remit/internal/server, desc: "imports point down"}
             - {pkg: remit/internal/tools, desc: "the page is no tool"}
+        # What the commands and the page share.
+        shared:
+          files:
+            - "**/internal/doctor/**"
+            - "**/internal/trash/**"
+            - "**/internal/client/**"
+            - "!$test"
+          list-mode: lax
+          deny:
+            - {pkg: remit/internal/cli$, desc: "imports point down"}
+            - {pkg: remit/internal/server, desc: "imports point down"}
         app:
           files:
             - "**/internal/app/**"

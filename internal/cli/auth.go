@@ -14,7 +14,6 @@ import (
 	"remit/internal/audit"
 	"remit/internal/google"
 	"remit/internal/google/auth"
-	"remit/internal/policy"
 	"remit/internal/text"
 )
 
@@ -68,17 +67,6 @@ func authCommand(term *terminal) *cobra.Command {
 	return command
 }
 
-// servicesOf returns the services that a policy's workspaces need.
-func servicesOf(p *policy.Policy) (services []google.Service) {
-	if len(p.OfKind(policy.Drive)) > 0 {
-		services = append(services, google.DriveService)
-	}
-	if len(p.OfKind(policy.Sheets)) > 0 {
-		services = append(services, google.SheetsService)
-	}
-	return services
-}
-
 func login(ctx context.Context, term *terminal, home *app.App) error {
 	p, err := trustedPolicy(home)
 	if err != nil {
@@ -87,7 +75,7 @@ func login(ctx context.Context, term *terminal, home *app.App) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	account := home.Google.For(p.Google).Account
-	services := servicesOf(p)
+	services := google.ServicesOf(p)
 	if p.Google.Route != "rest" {
 		term.printf("Google's MCP servers take only an OAuth client that was made with " +
 			"\"Use this client for an AI-powered agent\" ticked,\n" +
@@ -127,7 +115,7 @@ func authStatus(ctx context.Context, term *terminal, home *app.App, asJSON bool,
 	if err != nil {
 		return err
 	}
-	services := servicesOf(p)
+	services := google.ServicesOf(p)
 	needed := len(services)
 	if needed == 0 {
 		services = []google.Service{google.DriveService, google.SheetsService}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 
 	"remit/internal/app"
 	"remit/internal/audit"
-	"remit/internal/cli/client"
+	"remit/internal/client"
 	"remit/internal/fault"
 	"remit/internal/text"
 )
@@ -43,19 +42,8 @@ func installCommand(term *terminal) *cobra.Command {
 	return command
 }
 
-// clientEntry returns how a client starts this binary on this home. Clients pass on
-// little of their environment, so a home that a variable chose is spelled out.
-func clientEntry(home *app.App) (client.Entry, error) {
-	program, err := os.Executable()
-	entry := client.Entry{Command: program, Args: []string{"serve"}}
-	if os.Getenv("REMIT_HOME") != "" || os.Getenv("XDG_CONFIG_HOME") != "" {
-		entry.Env = map[string]string{"REMIT_HOME": home.Dir}
-	}
-	return entry, err
-}
-
 func installIn(ctx context.Context, term *terminal, home *app.App, c client.Client, onlyPrint bool) error {
-	entry, err := clientEntry(home)
+	entry, err := client.EntryFor(home.Dir)
 	if err != nil {
 		return err
 	}

@@ -200,14 +200,3 @@ func printStoppedRoutines(term *terminal, home *app.App) error {
 	}
 	return err
 }
-
-// checkRoutines is doctor's check that no routine has stopped.
-func checkRoutines(home *app.App, found *diagnosis) {
-	notes, err := routine.StoppedNotes(home.RecordsSession(&audit.Entry{}))
-	if err != nil {
-		found.add("routines", "", err)
-	}
-	for _, note := range notes {
-		found.warn("routines", note)
-	}
-}

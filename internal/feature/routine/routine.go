@@ -118,7 +118,7 @@ func (r Runner) lockAndRun(
 	case !wanted(routine):
 		return "", errNotWanted
 	case routine.Stopped != "":
-		return "", fault.New(fault.ApprovalInvalid, "%s", stoppedNote(routine))
+		return "", fault.New(fault.ApprovalInvalid, "%s", StoppedNote(routine))
 	}
 
 	// The next run is set first, so that a crash in this one cannot make it run over and over.
@@ -215,13 +215,14 @@ func StoppedNotes(session engine.Session) (notes []string, err error) {
 	routines, err := session.Routines()
 	for _, routine := range routines {
 		if routine.Stopped != "" {
-			notes = append(notes, stoppedNote(routine))
+			notes = append(notes, StoppedNote(routine))
 		}
 	}
 	return notes, err
 }
 
-func stoppedNote(routine engine.Routine) string {
+// StoppedNote says why a routine has stopped, and what to do.
+func StoppedNote(routine engine.Routine) string {
 	return fmt.Sprintf("The routine %[1]q has stopped, since %[2]s. "+
 		"A person can approve it again with `remit routine renew %[1]q`.", routine.Name, routine.Stopped)
 }

@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"errors"
@@ -16,16 +16,14 @@ import (
 	"remit/internal/text"
 )
 
-const undoDataCheck = "undo data"
-
 // checkUndoData compares the folder of undo data with the database: every kept item must belong to a
 // plan, and every plan's kept items must be there and intact.
-func checkUndoData(home *app.App, found *diagnosis) {
+func checkUndoData(home *app.App, found *Diagnosis) {
 	usage, usageErr := home.Keep.Usage()
 	proposals, listErr := home.Log.Store.Proposals("")
 	needCleanup, needCleanupErr := home.Log.Store.NeedingCleanup()
 	if err := errors.Join(usageErr, listErr, needCleanupErr); err != nil {
-		found.add(undoDataCheck, "", err)
+		found.add(UndoData.check(), "", err)
 		return
 	}
 
@@ -47,14 +45,14 @@ func checkUndoData(home *app.App, found *diagnosis) {
 	}
 	problems = slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 	for _, problem := range problems {
-		found.add(undoDataCheck, "", problem)
+		found.add(UndoData.check(), "", problem)
 	}
 
 	if len(problems) == 0 {
-		found.add(undoDataCheck, usage.Total(slices.Collect(maps.Keys(usage))).String()+", checked", nil)
+		found.add(UndoData.check(), usage.Total(slices.Collect(maps.Keys(usage))).String()+", checked", nil)
 	}
 	for _, p := range needCleanup {
-		found.warn(undoDataCheck, fmt.Sprintf("%s may have left items named .remit-*.tmp in %s. "+
+		found.warn(UndoData.check(), fmt.Sprintf("%s may have left items named .remit-*.tmp in %s. "+
 			"The next plan there tries again to remove them.", p.ID, engine.Plan{Proposal: p}.Places()[0].Where))
 	}
 }

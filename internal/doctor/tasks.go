@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 
 // checkTasks warns of a workspace's tasks that cannot run, and of any that could run code which the
 // assistant wrote and nobody reviewed.
-func checkTasks(ctx context.Context, found *diagnosis, set workspace.Set, declared policy.Workspace) {
+func checkTasks(ctx context.Context, found *Diagnosis, set workspace.Set, declared policy.Workspace) {
 	if len(declared.Tasks) == 0 {
 		return
 	}
@@ -23,19 +23,19 @@ func checkTasks(ctx context.Context, found *diagnosis, set workspace.Set, declar
 	defer w.Close()
 
 	for _, id := range declared.Tasks {
-		name := fmt.Sprintf("task %s in %s", id, declared.ID)
+		check := Task.of(id + " in " + declared.ID)
 		if _, err := task.Prepare(ctx, set, w, id); err != nil {
-			found.warn(name, fault.From(err).Message)
+			found.warn(check, fault.From(err).Message)
 		} else if set.Policy.Tasks[id].Sandbox == nil {
-			found.add(name, "runs as you, with no sandbox", nil)
+			found.add(check, "runs as you, with no sandbox", nil)
 		} else {
-			found.add(name, "runs in a sandbox", nil)
+			found.add(check, "runs in a sandbox", nil)
 		}
 	}
 
 	for _, other := range set.Served {
 		if other.Writes == policy.WritesAuto && task.Overlap(other.Path, declared.Path) {
-			found.warn("tasks in "+declared.ID,
+			found.warn(TasksIn.of(declared.ID),
 				fmt.Sprintf("Workspace %q has `writes: auto` beside a task, which is code execution: "+
 					"the assistant can write code and run it with nobody's approval. "+
 					"Set `writes: review` unless you mean that.", other.ID))

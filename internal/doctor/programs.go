@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"context"
@@ -10,21 +10,21 @@ import (
 
 // checkPrograms says which of the outside programs that read scans and pictures are installed. Remit works
 // without them, so a missing one is only a warning.
-func checkPrograms(ctx context.Context, documents *extract.Service, found *diagnosis) {
+func checkPrograms(ctx context.Context, documents *extract.Service, found *Diagnosis) {
 	const outside = " A copy that lies inside a workspace is never run."
 	engine, missing := documents.Tesseract(ctx)
 	switch {
 	case engine.Program.Path == "":
-		found.warn("OCR", missing+outside)
+		found.warn(OCR.check(), missing+outside)
 	case len(engine.Missing) > 0:
-		found.warn("OCR", extract.MissingLanguages(engine))
+		found.warn(OCR.check(), extract.MissingLanguages(engine))
 	default:
-		found.add("OCR", fmt.Sprintf("%s reads %s", engine.Program.Path, strings.Join(engine.Languages, ", ")), nil)
+		found.add(OCR.check(), fmt.Sprintf("%s reads %s", engine.Program.Path, strings.Join(engine.Languages, ", ")), nil)
 	}
 
 	if decoder, missing := documents.HEIFDecoder(); missing != "" {
-		found.warn("HEIC and AVIF", missing+outside)
+		found.warn(Pictures.check(), missing+outside)
 	} else {
-		found.add("HEIC and AVIF", decoder.Path, nil)
+		found.add(Pictures.check(), decoder.Path, nil)
 	}
 }

@@ -24,6 +24,17 @@ type Entry struct {
 	Env     map[string]string `json:"env,omitempty" toml:"env,omitempty,inline"`
 }
 
+// EntryFor returns how a client starts this binary on the home at homeDir. Clients pass on
+// little of their environment, so a home that a variable chose is spelled out.
+func EntryFor(homeDir string) (Entry, error) {
+	program, err := os.Executable()
+	entry := Entry{Command: program, Args: []string{"serve"}}
+	if os.Getenv("REMIT_HOME") != "" || os.Getenv("XDG_CONFIG_HOME") != "" {
+		entry.Env = map[string]string{"REMIT_HOME": homeDir}
+	}
+	return entry, err
+}
+
 // A Client is one program that can run Remit.
 type Client struct {
 	ID, Title  string

@@ -1,0 +1,110 @@
+// Package doctor checks a home, for `remit doctor` and for the review page. It reports, and mends nothing.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+
+	"remit/internal/app"
+	"remit/internal/audit"
+	"remit/internal/fault"
+	"remit/internal/feature/routine"
+	"remit/internal/store"
+	"remit/internal/text"
+)
+
+// HomeFailed returns the diagnosis of a home that could not be opened.
+func HomeFailed(err error) Diagnosis {
+	var found Diagnosis
+	found.add(Home.check(), "", err)
+	return found
+}
+
+// Diagnose runs every check on an open home. It starts the server, and reads the whole log and all undo data.
+func Diagnose(ctx context.Context, home *app.App) Diagnosis {
+	found := &Diagnosis{OK: true}
+	found.add(Home.check(), describeHome(home.Dir), nil)
+	found.add(Store.check(), "state.db is sound", home.Log.Store.Check())
+	checkPolicy(ctx, home, found)
+
+	answered, err := checkServer(ctx, home)
+	found.add(Server.check(), answered, err)
+	checkClients(home, found)
+	checkRoutines(home, found)
+
+	verdict, err := home.Log.Verify("")
+	if err == nil && !verdict.OK {
+		err = fault.New(fault.Internal,
+			"The chain is broken: %s. Someone or something has altered state.db.", verdict.Problem)
+	}
+	found.add(AuditLog.check(), text.Count(int(verdict.Rows), "row")+", verified", err)
+
+	interrupted, err := home.RecordsSession(&audit.Entry{}).List(ctx, store.Interrupted)
+	if len(interrupted) == 0 {
+		found.add(Plans.check(), "none is interrupted", err)
+	}
+	for _, p := range interrupted {
+		found.add(Plans.about(p.ID), "", fault.New(fault.Internal,
+			"%s is interrupted. Finish it with `remit apply %s`, or reverse it with `remit undo %s`.",
+			p.ID, p.ID, p.ID))
+	}
+	checkUndoData(home, found)
+	return *found
+}
+
+func describeHome(dir string) string {
+	if info, err := os.Stat(dir); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+		return dir + " (other users can list it; `chmod 700` would stop that)"
+	}
+	return dir
+}
+
+func checkPolicy(ctx context.Context, home *app.App, found *Diagnosis) {
+	set, err := home.Workspaces()
+	if set.Policy == nil {
+		found.add(Configuration.check(), "", err)
+		return
+	}
+	found.add(Configuration.check(), home.Config.Path(), nil)
+	if !found.add(Pin.check(), "the configuration is trusted", err) {
+		return
+	}
+
+	checkPasskeys(home, found)
+	checkPrograms(ctx, home.Documents, found)
+	checkGoogle(ctx, home, found, set.Policy)
+	for _, declared := range set.Served {
+		err := set.Check(ctx, declared.ID)
+		if err != nil {
+			err = fault.New(fault.From(err).Code, "%s: %s", declared.Place(), fault.From(err).Message)
+		}
+		found.add(Workspace.of(declared.ID), fmt.Sprintf("%s (writes: %s)", declared.Place(), declared.Writes), err)
+		checkTasks(ctx, found, set, declared)
+	}
+}
+
+func checkPasskeys(home *app.App, found *Diagnosis) {
+	ring, required, err := home.Passkeys()
+	switch {
+	case err == nil && required && len(ring.Keys) == 0:
+		found.add(Passkeys.check(), "", fault.New(fault.ApprovalRequired,
+			"The policy requires one, and none is enrolled. Run `remit passkey add`."))
+	case err != nil || len(ring.Keys) > 0:
+		found.add(Passkeys.check(), text.Count(len(ring.Keys), "key")+" enrolled", err)
+	}
+}
+
+// checkRoutines warns of each routine that has stopped.
+func checkRoutines(home *app.App, found *Diagnosis) {
+	routines, err := home.RecordsSession(&audit.Entry{}).Routines()
+	if err != nil {
+		found.add(Routines.check(), "", err)
+	}
+	for _, r := range routines {
+		if r.Stopped != "" {
+			found.warn(Routines.about(r.Name), routine.StoppedNote(r))
+		}
+	}
+}
