@@ -27,6 +27,11 @@ type Preview struct {
 
 	InTree bool // Path and To are paths among folders, so an Outline can draw them
 	Folder bool // the item is a folder
+	Files  int  // how many files that folder holds, where they were counted
+	Denied int  // how many more items it holds, which Remit may not look into
+	Empty  bool // the step makes or removes a folder that holds nothing
+	// Restores is set if the item, or its content, comes back from what Remit has kept.
+	Restores bool
 	// Routine is set for a low-risk step, which the preview of a long plan may count rather than list.
 	Routine bool
 }

@@ -21,6 +21,10 @@ func (s *Step) Preview() plan.Preview {
 		ItemID:      s.Remote.Item,
 		InTree:      true,
 		Folder:      s.Contents.Folder || s.Expect.Kind == tree.Folder || s.MakesFolder(),
+		Files:       s.Contents.Files,
+		Denied:      s.Contents.Denied,
+		Empty:       s.MakesFolder() || s.RemovesEmptyFolder(),
+		Restores:    s.Restores() || s.Reverts(),
 		Routine:     s.isRoutine(),
 	}
 	preview.Object = preview.DescribePaths() + s.sizeRemark()
