@@ -125,7 +125,7 @@ func makeWorkspace(
 
 // addToTrusted prepares an addition to the configuration. It fails if there are edits that are not yet
 // trusted, which committing the addition would pin too.
-func addToTrusted(home *app.App, d policy.Declaration) (*policy.Addition, error) {
+func addToTrusted(home *app.App, d policy.Declaration) (*policy.Edit, error) {
 	if _, err := trustedPolicy(home); err != nil {
 		return nil, err
 	}

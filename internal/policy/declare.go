@@ -25,6 +25,8 @@ type Declaration struct {
 
 	// OpenBrowser is set for a server that a bundle started. A first configuration then has approval.open_browser.
 	OpenBrowser bool
+	// Bundle gives the new workspaces `bundle: true`.
+	Bundle bool
 }
 
 // workspaces checks the declaration, and returns its workspaces with ids that no existing one has.
@@ -119,9 +121,20 @@ func (w Workspace) sameSource(other Workspace) bool {
 	case w.Kind == Sheets:
 		return slices.ContainsFunc(w.Sheets, func(id string) bool { return slices.Contains(other.Sheets, id) })
 	}
-	a, errA := os.Stat(w.Path)
-	b, errB := os.Stat(other.Path)
-	return w.Path == other.Path || errA == nil && errB == nil && os.SameFile(a, b)
+	return w.IsFolder(other.Path)
+}
+
+// IsFolder reports whether w is the local folder at path, under any spelling.
+func (w Workspace) IsFolder(path string) bool { return w.Kind == Local && sameFolder(w.Path, path) }
+
+// sameFolder reports whether two paths are equal, or lead to one folder.
+func sameFolder(a, b string) bool {
+	if a == b {
+		return true
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // folderID makes a workspace id from a folder's name: its words, in lower case, joined by hyphens.

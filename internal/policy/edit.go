@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v4"
 
@@ -24,8 +23,8 @@ version: 1
 workspaces: {}
 `
 
-// Addition is a change to the configuration that is prepared but not yet written.
-type Addition struct {
+// Edit is a change to the configuration that is prepared but not yet written.
+type Edit struct {
 	Workspaces []Workspace // the new ones, in the order declared
 	Changes    []Change    // all that Commit would pin, earlier edits included
 	Policy     *Policy     // as it would then be
@@ -59,13 +58,13 @@ func errExists() error {
 }
 
 // Add prepares to declare more workspaces, or the first ones, and writes nothing.
-func (f *File) Add(d Declaration) (*Addition, error) { return f.amend(d.declare) }
+func (f *File) Add(d Declaration) (*Edit, error) { return f.amend(d.declare) }
 
 // An amendment changes a configuration's document, and returns the workspaces that it added.
 type amendment func(*config) ([]Workspace, error)
 
 // amend prepares a change to the configuration, or to a first one if there is none.
-func (f *File) amend(change amendment) (*Addition, error) {
+func (f *File) amend(change amendment) (*Edit, error) {
 	if !f.Exists() {
 		return f.prepare(nil, pin{}, change)
 	}
@@ -82,7 +81,7 @@ func (f *File) amend(change amendment) (*Addition, error) {
 
 // prepare applies a change to the text before, or to starter if that is nil, and compares the
 // result with a pin. It writes nothing.
-func (f *File) prepare(before []byte, pinned pin, change amendment) (*Addition, error) {
+func (f *File) prepare(before []byte, pinned pin, change amendment) (*Edit, error) {
 	source := before
 	if source == nil {
 		source = []byte(starter)
@@ -110,7 +109,7 @@ func (f *File) prepare(before []byte, pinned pin, change amendment) (*Addition, 
 		all := cfg.policy.Workspaces
 		added[i] = all[slices.IndexFunc(all, func(parsed Workspace) bool { return parsed.ID == w.ID })]
 	}
-	return &Addition{
+	return &Edit{
 		Workspaces: added,
 		Changes:    pinned.changes(cfg.values),
 		Policy:     cfg.policy,
@@ -122,40 +121,40 @@ func (f *File) prepare(before []byte, pinned pin, change amendment) (*Addition, 
 }
 
 // First reports whether there was no configuration to add to.
-func (a *Addition) First() bool { return a.before == nil }
+func (e *Edit) First() bool { return e.before == nil }
 
 // Commit writes the configuration and pins it. If the file has changed since
-// the Addition was prepared, it fails and writes nothing.
-func (a *Addition) Commit() error {
-	if a.First() {
-		return a.file.withLock(a.create)
+// the Edit was prepared, it fails and writes nothing.
+func (e *Edit) Commit() error {
+	if e.First() {
+		return e.file.withLock(e.create)
 	}
-	return a.file.withLock(a.update)
+	return e.file.withLock(e.update)
 }
 
 // create writes a first configuration. It writes the pin before the file, so that no reader finds
 // the new file beside an old pin.
-func (a *Addition) create() error {
-	if a.file.Exists() {
+func (e *Edit) create() error {
+	if e.file.Exists() {
 		return errExists()
 	}
-	if err := a.file.writePin(pin{Values: a.values}); err != nil {
+	if err := e.file.writePin(pin{Values: e.values}); err != nil {
 		return err
 	}
-	return a.file.write(configName, a.after)
+	return e.file.write(configName, e.after)
 }
 
 // update replaces the configuration and its pin, unless the file has changed since it was read.
-func (a *Addition) update() error {
-	now, err := a.file.readConfig()
+func (e *Edit) update() error {
+	now, err := e.file.readConfig()
 	if err != nil {
 		return err
 	}
-	if !bytes.Equal(now, a.before) {
+	if !bytes.Equal(now, e.before) {
 		return fault.New(fault.ConfigChanged,
-			"%s changed meanwhile, so nothing was added. Run the command again.", configName)
+			"%s changed meanwhile, so nothing was done. Run the command again.", configName)
 	}
-	pinned, err := a.file.readPin()
+	pinned, err := e.file.readPin()
 	if err != nil {
 		return err
 	}
@@ -163,12 +162,12 @@ func (a *Addition) update() error {
 	// A root stays pinned unless the person has just accepted another path for it.
 	maps.DeleteFunc(pinned.Roots, func(id, _ string) bool {
 		key := joinKey("workspaces", id) + ".path"
-		return pinned.Values[key] != a.values[key]
+		return pinned.Values[key] != e.values[key]
 	})
-	if err := a.file.write(configName, a.after); err != nil {
+	if err := e.file.write(configName, e.after); err != nil {
 		return err
 	}
-	return a.file.writePin(pin{Values: a.values, Roots: pinned.Roots, Disks: pinned.Disks})
+	return e.file.writePin(pin{Values: e.values, Roots: pinned.Roots, Disks: pinned.Disks})
 }
 
 // declare is the amendment that adds d's workspaces.
@@ -197,6 +196,9 @@ func (d Declaration) declare(c *config) ([]Workspace, error) {
 			}
 		}
 		setText(member(entry, "writes"), string(w.Writes))
+		if d.Bundle {
+			setBool(member(entry, "bundle"), true)
+		}
 	}
 
 	if slices.ContainsFunc(added, func(w Workspace) bool { return w.Kind != Local }) {
@@ -211,48 +213,36 @@ func (d Declaration) declare(c *config) ([]Workspace, error) {
 	return added, nil
 }
 
-// member returns the value of a key in a mapping, adding the key if need be. A
-// blank or empty node becomes a mapping in block style.
-func member(mapping *yaml.Node, key string) *yaml.Node {
-	if len(mapping.Content) == 0 {
-		mapping.Kind = yaml.MappingNode
-		mapping.Tag = ""
-		mapping.Value = ""
-		mapping.Style = 0
-	}
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if pair[0].Value == key {
-			return pair[1]
+// Remove prepares to take a workspace out of the configuration, and writes nothing.
+func (f *File) Remove(id string) (*Edit, error) {
+	return f.amendWorkspace(id, func(doc, _ *yaml.Node) { removeMember(doc, "workspaces", id) })
+}
+
+// SetWrites prepares to change a workspace's write mode, and writes nothing.
+func (f *File) SetWrites(id string, writes Writes) (*Edit, error) {
+	return f.amendWorkspace(id, func(_, entry *yaml.Node) { setText(member(entry, "writes"), string(writes)) })
+}
+
+// SetBundle prepares to change a workspace's key bundle, and writes nothing.
+func (f *File) SetBundle(id string, on bool) (*Edit, error) {
+	return f.amendWorkspace(id, func(_, entry *yaml.Node) { setBool(member(entry, "bundle"), on) })
+}
+
+// SetApproval prepares to turn one of the switches under approval on or off, and writes nothing.
+func (f *File) SetApproval(key string, on bool) (*Edit, error) {
+	return f.amend(func(c *config) ([]Workspace, error) {
+		setBool(member(unshared(c.doc, member(c.doc.Content[0], "approval")), key), on)
+		return nil, nil
+	})
+}
+
+// amendWorkspace prepares a change to the entry of a declared workspace.
+func (f *File) amendWorkspace(id string, change func(doc, entry *yaml.Node)) (*Edit, error) {
+	return f.amend(func(c *config) ([]Workspace, error) {
+		if _, err := c.policy.Workspace(id); err != nil {
+			return nil, err
 		}
-	}
-	value := &yaml.Node{}
-	mapping.Content = append(mapping.Content, setText(&yaml.Node{}, key), value)
-	return value
-}
-
-// section is member for a value that is about to get keys of its own. An alias is replaced by a
-// copy, so that the mapping which it refers to does not change.
-func section(mapping *yaml.Node, key string) *yaml.Node {
-	value := member(mapping, key)
-	if value.Kind == yaml.AliasNode {
-		*value = yaml.Node{Kind: yaml.MappingNode, Content: slices.Clone(value.Alias.Content)}
-	}
-	return value
-}
-
-// setText makes a node a string, quoted if it would be unsafe to print, and returns the node.
-func setText(node *yaml.Node, text string) *yaml.Node {
-	node.Kind = yaml.ScalarNode
-	node.Tag = "!!str"
-	node.Value = text
-	node.Style = 0
-	if quoteIfAny(text, "") != text {
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	return node
-}
-
-// setBool makes a node true or false.
-func setBool(node *yaml.Node, on bool) {
-	setText(node, strconv.FormatBool(on)).Tag = "!!bool"
+		change(c.doc, unshared(c.doc, member(section(c.doc.Content[0], "workspaces"), id)))
+		return nil, nil
+	})
 }

@@ -181,3 +181,55 @@ func TestOpensBrowserFollowsThePin(t *testing.T) {
 	put(t, f, pinName, "{")
 	equal(t, f.OpensBrowser(), false)
 }
+
+func TestRemoveKeepsCommentsAndOtherSettings(t *testing.T) {
+	for _, text := range []string{
+		"# one\nworkspaces: # two\n  w: # three\n    path: ~/w # four\nlimits: {max_steps: 3}\n",
+		"# one\nworkspaces:\n  # two\n  w:\n    path: ~/w\n    # three\n  v: {path: ~/v}\n# four\n",
+		"# one\nworkspaces:\n  v: {path: ~/v} # two\n  w: {path: ~/w} # three\n  # four\n\nversion: 1\n",
+		"# one\r\n# two\r\nworkspaces: {w: {path: ~/w}} # three\r\n# four\r\n",
+		"# one\n# two\nworkspaces:\n  w: {path: ~/w, deny: &d [a]} # three\n  v:\n    path: ~\n    deny: *d # four\n",
+		"# one\n# two\nworkspaces:\n  &k w: &w {path: ~/w}\n  v: *w # three\ndeny: [*k ] # four\n",
+	} {
+		f := pinnedFile(t, text)
+		must(t, f.Trust(load(t, f), map[string]Root{"w": {Path: "/w"}}))
+		edit, err := f.Remove("w")
+		must(t, err)
+		for _, change := range edit.Changes {
+			if !strings.HasPrefix(change.Key, "workspaces.w.") || change.Now != "" {
+				t.Errorf("removing w from %q makes the change %v", text, change)
+			}
+		}
+		must(t, edit.Commit())
+		equal(t, load(t, f).Changes, nil)
+		equal(t, len(load(t, f).Roots), 0)
+		for _, comment := range []string{"# one", "# two", "# three", "# four"} {
+			if now := get(t, f, configName); strings.Count(now, comment) != 1 {
+				t.Errorf("%q of %q is not there once:\n%s", comment, text, now)
+			}
+		}
+		_, err = f.Remove("w")
+		fails(t, err, fault.UnknownWorkspace)
+
+		edit, err = f.Add(Declaration{Dirs: []string{folder(t, "w")}, Bundle: true})
+		must(t, err)
+		equal(t, edit.Workspaces[0].Bundle, true)
+	}
+}
+
+func TestASwitchChangesOnlyItsOwnKey(t *testing.T) {
+	f := pinnedFile(t, "workspaces:\n  a: &a {path: ~, writes: &m off, bundle: &b false}\n  b: *a\n"+
+		"  c: {path: ~, writes: *m}\napproval: {in_client: *b}\n")
+	changes := func(edit *Edit, err error) []Change {
+		must(t, err)
+		return edit.Changes
+	}
+	for _, id := range []string{"a", "b", "c"} {
+		equal(t, changes(f.SetWrites(id, WritesReview)),
+			[]Change{{Key: "workspaces." + id + ".writes", Was: "off", Now: "review"}})
+	}
+	equal(t, changes(f.SetBundle("a", true)), []Change{{Key: "workspaces.a.bundle", Was: "false", Now: "true"}})
+	equal(t, changes(f.SetApproval("in_client", true)), []Change{{Key: "approval.in_client", Was: "false", Now: "true"}})
+	equal(t, changes(pinnedFile(t, sample).SetApproval("open_browser", true)),
+		[]Change{{Key: "approval.open_browser", Now: "true"}})
+}

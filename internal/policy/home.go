@@ -18,6 +18,7 @@ import (
 const (
 	configName = "config.yaml"
 	pinName    = "pin.json"
+	bundleName = "bundle.json"
 	lockName   = "config.lock"
 )
 

@@ -40,8 +40,8 @@ type ImportedTask struct {
 }
 
 // Import prepares to add to the configuration, or to write a first one. What is
-// there already stays, and the Addition's Notes say where that mattered.
-func (f *File) Import(imports []Import) (*Addition, error) {
+// there already stays, and the Edit's Notes say where that mattered.
+func (f *File) Import(imports []Import) (*Edit, error) {
 	m := &merger{}
 	addition, err := f.amend(func(c *config) ([]Workspace, error) {
 		m.top = c.doc.Content[0]

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"remit/internal/fault"
 	"remit/internal/text/glob"
 )
 
@@ -33,6 +34,19 @@ type Policy struct {
 // OfKind returns the workspaces of one kind.
 func (p *Policy) OfKind(kind Kind) []Workspace {
 	return slices.DeleteFunc(slices.Clone(p.Workspaces), func(w Workspace) bool { return w.Kind != kind })
+}
+
+// Workspace returns the workspace called id.
+func (p *Policy) Workspace(id string) (Workspace, error) {
+	ids := make([]string, len(p.Workspaces))
+	for i, w := range p.Workspaces {
+		if w.ID == id {
+			return w, nil
+		}
+		ids[i] = w.ID
+	}
+	return Workspace{}, fault.New(fault.UnknownWorkspace,
+		"There is no workspace %.100q. Those declared are: %s.", id, cmp.Or(strings.Join(ids, ", "), "none"))
 }
 
 // Kind is what holds a workspace's content.
@@ -80,6 +94,7 @@ type Workspace struct {
 	Deny        Deny
 	Exclude     glob.Set
 	Tasks       []string
+	Bundle      bool // a server that a bundle started serves it, even if its arguments do not name it
 
 	// These are the allow lists. Each is nil if the operator gave none.
 	tools []string // names of tools and toolsets

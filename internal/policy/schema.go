@@ -118,6 +118,7 @@ func (p *Policy) readWorkspace(id string, s setting, deny glob.Set, tools Catalo
 		"tools":       into(&w.tools, listOf(tools.toolOrToolset)),
 		"ops":         into(&w.ops, listOf(oneOf(operations...))),
 		"tasks":       into(&w.Tasks, optional(listOf(p.taskName))),
+		"bundle":      into(&w.Bundle, boolean),
 	})
 	switch {
 	case sources != 1:

@@ -145,6 +145,7 @@ func TestInvalidConfigurations(t *testing.T) {
 		"workspaces: {w: {path: ~, tools: [x]}}": "a tool's name",
 		"workspaces: {w: {path: ~, ops: [rm]}}":  "one of create_folder",
 		"workspaces: {w: {path: ~, tasks: [t]}}": "top-level tasks",
+		"workspaces: {w: {path: ~, bundle: 1}}":  "true or false",
 		"workspaces: {w: {drive: X}}":            "google.route",
 		"tasks: {t: {command: []}}":              "lists a program",
 		"tasks: {t: {timeout: 1h}}":              "at most 30m",

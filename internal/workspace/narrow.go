@@ -10,16 +10,20 @@ import (
 var writesByFreedom = []policy.Writes{policy.WritesOff, policy.WritesReview, policy.WritesAuto}
 
 // Narrow returns the part of s that a server's arguments ask for. They can
-// only take away: what they name beyond the policy is listed as undeclared.
+// only take away: what they name beyond the policy is listed as undeclared. From a server that a bundle
+// started they do not take a workspace that has `bundle: true`.
 // command spells a command line of Remit's for a person to paste.
 func (s Set) Narrow(asked policy.Declaration, command func(args ...string) string) Set {
 	served := slices.Clone(s.Served)
 	if !asked.Empty() {
-		chosen := &Selection{From: s, command: command}
+		chosen := &Selection{From: s, command: command, forBundle: asked.OpenBrowser}
 		for _, kind := range s.Kinds {
 			if kind.Select != nil {
 				kind.Select(chosen, asked)
 			}
+		}
+		if asked.OpenBrowser {
+			chosen.AddMatching(func(w policy.Workspace) bool { return w.Bundle })
 		}
 		served = chosen.Served
 		s.Undeclared = slices.Concat(s.Undeclared, chosen.undeclared)
@@ -46,6 +50,7 @@ type Selection struct {
 	Served []policy.Workspace // those of From.Served that have been added, in order
 
 	command    func(args ...string) string
+	forBundle  bool // a bundle started the server, so its user may have no terminal
 	undeclared []Undeclared
 }
 
@@ -64,6 +69,10 @@ func (s *Selection) AddMatching(matches func(policy.Workspace) bool) bool {
 // NoteUndeclared records a workspace that the policy lacks, with the arguments of the command that
 // would declare it.
 func (s *Selection) NoteUndeclared(id string, kind policy.Kind, args ...string) {
-	const note = "It is not in the configuration, so it is not served. A person can declare it by running: "
-	s.undeclared = append(s.undeclared, Undeclared{ID: id, Kind: kind, Note: note + s.command(args...)})
+	how := "declare it by running: "
+	if s.forBundle && kind == policy.Local {
+		how = "add it under Folders on Remit's review page, or by running: "
+	}
+	note := "It is not in the configuration, so it is not served. A person can " + how + s.command(args...)
+	s.undeclared = append(s.undeclared, Undeclared{ID: id, Kind: kind, Note: note})
 }

@@ -116,7 +116,8 @@ func (s Set) findOnly(write bool) (policy.Workspace, error) {
 	switch len(candidates) {
 	case 0:
 		return policy.Workspace{}, fault.New(fault.UnknownWorkspace,
-			"No workspace is served. The operator can declare one with `remit add FOLDER`.")
+			"No workspace is served. The operator can declare one with `remit add FOLDER`, "+
+				"or under Folders on Remit's review page.")
 	case 1:
 		return candidates[0], nil
 	}

@@ -99,6 +99,12 @@ func TestNarrowOnlyTakesAway(t *testing.T) {
 	equal(t, narrow(policy.Declaration{Drive: "E"}), []string{"drive: add --drive E"})
 	equal(t, narrow(policy.Declaration{Sheets: []string{"B", "Z", "B"}}), []string{"books review [B]", "rest off [Z]"})
 
+	set.Served[0].Bundle = true
+	equal(t, narrow(policy.Declaration{Dirs: []string{"/docs"}}), []string{"docs auto []"})
+	equal(t, narrow(policy.Declaration{Dirs: []string{"/docs"}, OpenBrowser: true}),
+		[]string{"docs auto []", "archive off []"})
+	equal(t, narrow(policy.Declaration{Dirs: []string{"/archive"}, OpenBrowser: true}), []string{"archive off []"})
+
 	// None of that has changed the set itself.
 	equal(t, narrow(policy.Declaration{}),
 		[]string{"archive off []", "docs auto []", "cloud off []", "books review [A B]", "rest off [all]"})
