@@ -30,20 +30,10 @@ func (f *Folders) Kind() engine.Kind {
 // selectFolders implements workspace.Kind's Select.
 func selectFolders(selection *workspace.Selection, asked policy.Declaration) {
 	for _, dir := range asked.Dirs {
-		if !selection.AddMatching(func(w policy.Workspace) bool { return isSamePath(w.Path, dir) }) {
+		if !selection.AddMatching(func(w policy.Workspace) bool { return w.IsFolder(dir) }) {
 			selection.NoteUndeclared(filepath.Base(dir), policy.Local, "add", dir)
 		}
 	}
-}
-
-// isSamePath reports whether two paths are equal, or lead to one folder through links.
-func isSamePath(a, b string) bool {
-	if a == "" || a == b {
-		return a == b
-	}
-	a, errA := filepath.EvalSymlinks(a)
-	b, errB := filepath.EvalSymlinks(b)
-	return errA == nil && errB == nil && a == b
 }
 
 // open opens a workspace, unless its path now leads to another folder or disk than it first did.
