@@ -76,6 +76,22 @@ func (e *Engine) StepsOf(p store.Proposal, offset, limit int) ([]plan.Step, erro
 	return e.decodeSteps(p, bodies)
 }
 
+// StepNumbered returns one of a proposal's steps, without reading the others.
+func (e *Engine) StepNumbered(p store.Proposal, number int) (plan.Step, error) {
+	body, err := e.Store.StepNumbered(p.ID, number)
+	if err != nil {
+		return plan.Step{}, err
+	}
+	if body == nil {
+		return plan.Step{}, fault.New(fault.NotFound, "%s has no step %d.", p.ID, number)
+	}
+	steps, err := e.decodeSteps(p, [][]byte{body})
+	if err != nil {
+		return plan.Step{}, err
+	}
+	return steps[0], nil
+}
+
 // decodeSteps uses every core, since a person may be waiting for a long plan.
 func (e *Engine) decodeSteps(p store.Proposal, bodies [][]byte) ([]plan.Step, error) {
 	kind, err := e.KindOf(p.Identity)

@@ -8,6 +8,7 @@ import (
 	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/store"
+	"remit/internal/workspace"
 )
 
 // A RecordedWorkspace is what a proposal stores about a workspace that it was made for.
@@ -45,6 +46,24 @@ func (s Session) OpenTarget(ctx context.Context, id string, write bool) (Target,
 		return nil, err
 	}
 	return kind.OpenTarget(ctx, s.Workspaces, declared)
+}
+
+// OpenWorkspace opens, for reading under its rules, the workspace that a proposal's steps call name, or the
+// proposal's own for "". It fails if that is no longer the one that the plan was made for. The caller closes it.
+func (s Session) OpenWorkspace(ctx context.Context, p store.Proposal, name string) (*workspace.Workspace, error) {
+	for _, recorded := range workspacesOf(p) {
+		if name != "" && name != recorded.Workspace {
+			continue
+		}
+		target, err := s.reopenOne(ctx, recorded, false)
+		if err != nil {
+			return nil, err
+		}
+		id := target.Info().Workspace.ID
+		target.Close()
+		return s.Workspaces.Open(ctx, id, false)
+	}
+	return nil, fault.New(fault.UnknownWorkspace, "%s was not made for the workspace %q.", p.ID, name)
 }
 
 // reopenOne opens a workspace that a proposal was made for, whatever it is called now.

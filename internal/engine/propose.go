@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"remit/internal/audit"
 	"remit/internal/fault"
@@ -193,12 +194,29 @@ func (s Session) withdraw(tx store.Tx, id string) error {
 	return s.Append(tx, entry, audit.OK, "")
 }
 
+// A proposal that replaces another has a note with that one's id between these.
+const (
+	replacesPrefix = "It replaces "
+	replacesSuffix = ", which is withdrawn."
+)
+
+// Replaces returns the id of the proposal that was withdrawn in favour of p, or "".
+func Replaces(p store.Proposal) string {
+	for _, note := range p.Notes {
+		rest, begins := strings.CutPrefix(note, replacesPrefix)
+		if id, ends := strings.CutSuffix(rest, replacesSuffix); begins && ends {
+			return id
+		}
+	}
+	return ""
+}
+
 // notesFor returns Remit's remarks on a new proposal, with those that matter most first.
 func (s Session) notesFor(p store.Proposal, cost, replaces string, drafted []string) ([]string, error) {
 	notes, err := s.routineNotes(p)
 	switch {
 	case replaces != "" && Runnable(p):
-		notes = append(notes, fmt.Sprintf("It replaces %s, which is withdrawn.", replaces))
+		notes = append(notes, replacesPrefix+replaces+replacesSuffix)
 	case replaces != "":
 		notes = append(notes, fmt.Sprintf("%s is not withdrawn, since nothing here was accepted.", replaces))
 	}

@@ -17,6 +17,16 @@ func (r Reader) Steps(id string, offset, limit int) ([][]byte, error) {
 	return r.bodies(id, stepField, query, id, limit, offset)
 }
 
+// StepNumbered returns the body of one of a proposal's steps, or nil if it has none of that number.
+func (r Reader) StepNumbered(id string, number int) ([]byte, error) {
+	const query = "SELECT number, body FROM steps WHERE proposal_id = ? AND number = ?"
+	bodies, err := r.bodies(id, stepField, query, id, number)
+	if len(bodies) == 0 {
+		return nil, err
+	}
+	return bodies[0], err
+}
+
 // Rejections is like Steps, for the operations that were asked for and left out of a proposal.
 func (r Reader) Rejections(id string, offset, limit int) ([][]byte, error) {
 	const query = `SELECT position, body FROM rejections WHERE proposal_id = ? AND position >= ?

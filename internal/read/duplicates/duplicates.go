@@ -34,6 +34,7 @@ type Query struct {
 	Recursive, IncludeIgnored bool
 	Strategy                  Strategy
 	Pictures                  extract.Reader // decodes them, for Similar
+	Sizes                     map[int64]bool // unless it is nil, only files of these sizes are compared
 }
 
 // A File is one member of a Group.
@@ -123,6 +124,9 @@ func (f *Finder) FindAcross(ctx context.Context, workspaces []*workspace.Workspa
 		return Report{}, listErr
 	}
 	s.report.Listed = listErr == nil
+	if query.Sizes != nil {
+		s.files = slices.DeleteFunc(s.files, func(c *candidate) bool { return !query.Sizes[c.Size] })
+	}
 
 	var err error
 	switch query.Strategy {
