@@ -2,23 +2,16 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"time"
 
-	"github.com/pkg/browser"
-
 	"remit/internal/google/auth"
+	"remit/internal/web"
 )
 
 // openBrowser prints an instruction and an address, and opens the address unless BROWSER is none.
 func (t *terminal) openBrowser(instruction, url string) {
 	t.prompt("%s If no browser opens, go to this address on this machine:\n\n%s\n\n", instruction, url)
-	if os.Getenv("BROWSER") != "none" {
-		browser.Stdout = nil
-		browser.Stderr = nil
-		// Some browsers return only when they are closed.
-		go browser.OpenURL(url) //nolint:errcheck // the address is printed too
-	}
+	go web.OpenURL(url) //nolint:errcheck // the address is printed too
 }
 
 // openWaitingPage sends the person to a page that waits for them until timeout.

@@ -14,6 +14,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/server"
 	"remit/internal/tools"
+	"remit/internal/web"
 )
 
 func serveCommand(term *terminal) *cobra.Command {
@@ -78,14 +79,33 @@ func serve(
 
 	reduceGC()
 	options.Tools = home.Tools
-	gate := server.NewGate(home.Home, options)
+	options.App = web.NewClientApp(home)
 	if endpoint != nil {
-		return serveHTTP(ctx, home, gate, *endpoint)
+		return serveHTTP(ctx, home, server.NewGate(home.Home, options), *endpoint)
 	}
+
+	// Only a client that started this process is known to be on the person's machine.
+	options.OpenBrowser = func(path string) error { return web.OpenSignedIn(home.Home, path) }
+	if options.Narrow.OpenBrowser {
+		offerNewFolders(home, options)
+	}
+	gate := server.NewGate(home.Home, options)
 	err := server.New(ctx, gate, version()).ServeStdio(ctx, term.stdin, term.stdout)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		options.Logger.Error("the connection ended", "error", err)
 		return errReported
 	}
 	return nil
+}
+
+// offerNewFolders records the folders that a bundle's settings name, and opens the page on which a person can accept
+// those that are new. A failure stops nothing: the server's replies then say what is not served.
+func offerNewFolders(home *app.App, options server.Options) {
+	waiting, err := home.RequestFolders(options.Narrow)
+	if err == nil && len(waiting) > 0 && home.Config.OpensBrowser() {
+		err = options.OpenBrowser("/folders")
+	}
+	if err != nil {
+		options.Logger.Warn("the bundle's new folders could not be offered", "error", err)
+	}
 }

@@ -164,6 +164,7 @@ type auditRow struct {
 	PlanHash      string `json:"plan_hash"`
 	Rejections    map[string]int
 	ApprovedBy    string `json:"approved_by"`
+	Channel       string
 	Hash          string
 }
 

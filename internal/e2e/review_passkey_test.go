@@ -75,7 +75,9 @@ func TestModelCannotApproveWithAnotherAssertion(t *testing.T) {
 		_, err := chromedp.Call(b.ctx, webauthn.SetResponseOverrideBits, fault)
 		must(t, err)
 		b.signFor(second)
-		equal(t, b.approveWith(second, "signed") == "approved", fault.IsBadUV == nil && fault.IsBogusSignature == nil)
+		answer := b.approveWith(second, "signed")
+		lacks(t, answer, "<nil>", "Error")
+		equal(t, answer == "approved", fault.IsBadUV == nil && fault.IsBogusSignature == nil)
 	}
 	w.atTerminal("y\n", "passkey", "remove", "laptop").wants(0, "Removed laptop")
 	c.apply(second.ID).fails("approval_invalid")

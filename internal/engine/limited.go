@@ -90,6 +90,9 @@ func (s LimitedSession) ApprovedByPolicy(ctx context.Context, p store.Proposal) 
 	return s.full().ApprovedByPolicy(ctx, p)
 }
 
+// Load is Engine.Load.
+func (s LimitedSession) Load(p store.Proposal) (Plan, error) { return s.engine.Load(p) }
+
 // StepsOf is Engine.StepsOf.
 func (s LimitedSession) StepsOf(p store.Proposal, offset, limit int) ([]plan.Step, error) {
 	return s.engine.StepsOf(p, offset, limit)

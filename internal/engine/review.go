@@ -20,6 +20,9 @@ type Review struct {
 	reviewReason string // why only a person can approve it now
 }
 
+// NeedsPerson reports whether the plan needs a person for a reason of its own, whatever the policy says.
+func (r Review) NeedsPerson() bool { return r.ReviewReason != "" || r.reviewReason != "" }
+
 // Err is nil for a plan that can run, and otherwise names its first stale steps.
 func (r Review) Err() error {
 	if len(r.Stale) == 0 {

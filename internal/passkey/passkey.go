@@ -129,7 +129,7 @@ func Accept(
 	state *store.Store, c Challenge, statement Statement, assertion json.RawMessage, now time.Time,
 ) (s Signature, err error) {
 	if c.statement != statement {
-		return s, rejectionError(errors.New("it was not asked for this, or has been used"))
+		return s, rejection("it was not asked for this, or has been used")
 	}
 	err = state.Update(store.Quick, func(tx store.Tx) error {
 		ring, err := Load(tx.Reader)
@@ -139,7 +139,7 @@ func Accept(
 		p := proof{Nonce: c.nonce, Port: ring.port, Assertion: assertion}
 		used, err := ring.verify(statement, p)
 		if err == nil && used.Authenticator.CloneWarning {
-			err = errors.New("its counter has gone backwards, as a copied key's would")
+			return rejection("its counter has gone backwards, as a copied key's would")
 		}
 		if err != nil {
 			return rejectionError(err)
@@ -180,8 +180,23 @@ func (r Ring) verify(statement Statement, p proof) (*webauthn.Credential, error)
 	return party.ValidateLogin(r.owner, *session, parsed)
 }
 
+// rejectionError words an error of the WebAuthn library, whose own text is for programmers.
 func rejectionError(why error) error {
-	return fault.New(fault.ApprovalInvalid, "The passkey's answer was not accepted (%v). Try again.", why)
+	var kind string
+	if failure, ok := errors.AsType[*protocol.Error](why); ok {
+		kind = failure.Type
+	}
+	switch kind {
+	case protocol.ErrAssertionSignature.Type:
+		return rejection("its signature is not from a key that Remit knows")
+	case protocol.ErrVerification.Type:
+		return rejection("it did not confirm that it was you, or it answered another question")
+	}
+	return rejection("it could not be read, or is from a key that Remit does not know")
+}
+
+func rejection(why string) error {
+	return fault.New(fault.ApprovalInvalid, "The passkey's answer was not accepted: %s. Try again.", why)
 }
 
 // An owner is the only WebAuthn user of the review page. It implements webauthn.User.

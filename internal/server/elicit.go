@@ -68,11 +68,7 @@ func (s *Server) callWithPrompts(ctx context.Context, request *mcp.CallToolReque
 func (s *Server) suspendInquiry(q *inquiry, form *mcp.ElicitParams) *mcp.CallToolResult {
 	state := rand.Text()
 	s.inquiries.Put(state, q, time.Now().Add(promptTTL))
-	return &mcp.CallToolResult{
-		Content:       []mcp.Content{},
-		InputRequests: mcp.InputRequestMap{promptName: form},
-		RequestState:  state,
-	}
+	return inputRequired(promptName, form, state)
 }
 
 // resumeInquiry returns the suspended inquiry that a request answers, with that answer added, or

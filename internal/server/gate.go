@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"remit/internal/audit"
 	"remit/internal/engine"
 	"remit/internal/fault"
@@ -39,6 +41,10 @@ type Options struct {
 	// NoDeadline lifts the deadline, for a person who can press Ctrl-C.
 	NoDeadline bool
 	Logger     *slog.Logger
+
+	// These come from the person's side, and may be nil.
+	OpenBrowser OpenBrowser
+	App         App
 }
 
 // A Gate does what every call needs, once: the pin check, the allow lists, the
@@ -46,7 +52,8 @@ type Options struct {
 type Gate struct {
 	home *home.Home
 	Options
-	slots chan struct{} // holds one value for each call that is running
+	slots    chan struct{} // holds one value for each call that is running
+	openings *rate.Limiter // of the browser
 
 	// Over HTTP, each token has a gate of its own.
 	token   store.Token
@@ -55,7 +62,9 @@ type Gate struct {
 
 // NewGate returns a gate to the workspaces of h.
 func NewGate(h *home.Home, options Options) *Gate {
-	return &Gate{home: h, Options: options, slots: make(chan struct{}, maxCalls)}
+	g := &Gate{home: h, Options: options, slots: make(chan struct{}, maxCalls), openings: newOpenings()}
+	g.Tools = g.withAppTool()
+	return g
 }
 
 // forToken returns the gate of one bearer token, whose calls are cancelled when revoked is closed.
@@ -75,11 +84,20 @@ type Request struct {
 	Tool      string
 	Arguments json.RawMessage
 	Progress  func(done int, what string) // may be nil
+
+	HasApp    bool          // the client can show Remit's MCP App
+	Reviewing tools.PlanRef // see tools.Call
 }
 
 // Call runs a tool and returns its result. Every call gets an audit row, however it ends, and if
 // the row cannot be written no result is returned.
 func (g *Gate) Call(ctx context.Context, request Request) (tools.Output, error) {
+	end := g.call(ctx, request)
+	return end.output, end.err
+}
+
+// call is Call, and also returns the audit entry.
+func (g *Gate) call(ctx context.Context, request Request) callResult {
 	if request.Progress == nil {
 		request.Progress = func(int, string) {}
 	}
@@ -98,9 +116,9 @@ func (g *Gate) Call(ctx context.Context, request Request) (tools.Output, error) 
 
 	end := g.admit(ctx, g.beginEntry(request.Tool), request)
 	if err := g.closeEntry(end.entry, end.err); err != nil {
-		return tools.Output{}, err
+		return callResult{entry: end.entry, err: err}
 	}
-	return end.output, nil
+	return end
 }
 
 // beginEntry starts the audit entry of an action by the gate's caller.
@@ -136,21 +154,26 @@ func (g *Gate) closeEntry(entry audit.Entry, result error) error {
 type callResult struct {
 	entry  audit.Entry
 	output tools.Output
+	forApp json.RawMessage // what the client's MCP App shows, if anything
 	err    error
 }
 
 // admit checks that the tool is offered, and runs it within the limits on time and size.
 func (g *Gate) admit(ctx context.Context, entry audit.Entry, request Request) callResult {
 	tool, known := tools.Find(g.Tools, entry.Tool)
-	if !known {
+	if !known || tool.Effect == tools.Decides && !request.HasApp {
 		return callResult{entry: entry, err: g.unknownToolError(ctx, entry.Tool)}
 	}
 	set, err := g.workspaces()
+	if err != nil && tool.Effect == tools.OpensBrowser && g.canOpenBrowser() {
+		// The page is where a person mends the configuration, so it can be opened with no workspace to reach.
+		set, err = workspace.Set{Policy: policy.Default(g.home.Dir)}, nil
+	}
 	if err == nil && !g.offers(set, tool) {
 		err = g.notOfferedError(set, tool)
 	}
 	if err != nil {
-		return callResult{entry: entry, err: err}
+		return callResult{entry: entry, err: g.withPageAdvice(err)}
 	}
 
 	set.Tool = tool.Policy()
@@ -221,7 +244,8 @@ func (g *Gate) run(
 		Progress:       request.Progress,
 		LiftDeadline:   deadline.lift,
 		Command:        g.home.Command,
-		ReviewURL:      g.reviewURL,
+		Page:           reviewPage{gate: g, inChat: request.HasApp && g.App != nil && allowsInClient(set.Policy)},
+		Reviewing:      request.Reviewing,
 	}
 	defer call.Finish()
 	defer func() {
@@ -236,14 +260,10 @@ func (g *Gate) run(
 		}
 	}()
 	end.output, end.err = tool.Run(ctx, call, request.Arguments)
-	return end
-}
-
-// reviewURL returns the address of a proposal's review page, or "" if there is none.
-func (g *Gate) reviewURL(id string) string {
-	url, err := g.home.Page.PlanURL(id)
-	if err != nil {
-		g.Logger.Warn("the review page could not be started", "error", err)
+	if end.err != nil {
+		end.err = g.withPageAdvice(end.err)
+	} else if request.HasApp {
+		end.forApp = g.showInApp(ctx, tool, call)
 	}
-	return url
+	return end
 }

@@ -2,20 +2,18 @@ package server
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"remit/internal/concurrent"
-	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/tools"
+	"remit/internal/tools/changetools"
 )
 
 // instructions is what every client is told about Remit when it connects.
@@ -35,8 +33,9 @@ const refreshInterval = 500 * time.Millisecond
 type Server struct {
 	gate            *Gate
 	mcp             *mcp.Server
-	maxRequestBytes atomic.Int64                             // from the last policy that was trusted
-	inquiries       concurrent.ExpiringMap[string, *inquiry] // by request state
+	maxRequestBytes atomic.Int64                                  // from the last policy that was trusted
+	inquiries       concurrent.ExpiringMap[string, *inquiry]      // by request state
+	offeredPlans    concurrent.ExpiringMap[string, tools.PlanRef] // likewise
 
 	listing   sync.Mutex      // guards the two fields below
 	listed    map[string]bool // whether each tool is listed; nil until the first refresh
@@ -53,6 +52,7 @@ func New(ctx context.Context, gate *Gate, version string) *Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
 	s.mcp.AddReceivingMiddleware(s.intercept)
+	s.addApp()
 	s.maxRequestBytes.Store(int64(policy.DefaultLimits().MaxRequestBytes))
 	s.refresh(ctx, true)
 	return s
@@ -106,23 +106,25 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (mcp.Re
 	if known && tool.Effect == tools.Reads && canElicit(request) {
 		return s.callWithPrompts(ctx, request)
 	}
+	if tool.Name == changetools.ApplyProposal && canElicitURL(request) {
+		return s.callOfferingPage(ctx, request)
+	}
 	return s.callGate(ctx, request)
 }
 
-// callGate runs a tool once. Only an unknown tool is a protocol error: any other failure is a result.
+// callGate runs a tool once.
 func (s *Server) callGate(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
-	output, err := s.gate.Call(ctx, Request{
+	return resultOf(s.gate.call(ctx, gateRequest(ctx, request)))
+}
+
+// gateRequest returns a client's call as the gate takes it.
+func gateRequest(ctx context.Context, request *mcp.CallToolRequest) Request {
+	return Request{
 		Tool:      request.Params.Name,
 		Arguments: request.Params.Arguments,
 		Progress:  progressReporter(ctx, request),
-	})
-	switch {
-	case errors.Is(err, ErrUnknownTool):
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fault.From(err).Error()}
-	case err != nil:
-		return toolError(err), nil
+		HasApp:    declaresApps(request.ClientCapabilities()),
 	}
-	return toolResult(output), nil
 }
 
 // progressInterval spaces out the notifications of one call.

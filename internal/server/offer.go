@@ -33,10 +33,12 @@ func (g *Gate) workspaces() (workspace.Set, error) {
 // offers reports whether a client is offered tool. With no usable policy only the
 // tools that read files are, so that the assistant can call one and pass on what is wrong.
 func (g *Gate) offers(set workspace.Set, tool tools.Tool) bool {
-	if set.Policy == nil {
+	switch {
+	case tool.Effect == tools.OpensBrowser:
+		return g.canOpenBrowser()
+	case set.Policy == nil:
 		return tool.Toolset.ListedWithoutPolicy
-	}
-	if g.tokenForbids(tool) {
+	case g.tokenForbids(tool), tool.Effect == tools.Decides && !allowsInClient(set.Policy):
 		return false
 	}
 	return tool.IsListed(set, g.toolsets(set))
@@ -57,8 +59,9 @@ func (g *Gate) listedNames(ctx context.Context, set workspace.Set) []string {
 // unknownToolError says that no tool has a name, and which ones the caller has.
 func (g *Gate) unknownToolError(ctx context.Context, name string) error {
 	set, _ := g.workspaces() // tools are listed even without a usable policy
+	names := slices.DeleteFunc(g.listedNames(ctx, set), func(name string) bool { return name == approveInClient })
 	err := fault.New(fault.InvalidArgument,
-		"There is no tool %.100q. Use one of: %s.", name, strings.Join(g.listedNames(ctx, set), ", "))
+		"There is no tool %.100q. Use one of: %s.", name, strings.Join(names, ", "))
 	return errors.Join(err, ErrUnknownTool)
 }
 
@@ -104,6 +107,13 @@ func (g *Gate) notOfferedError(set workspace.Set, tool tools.Tool) error {
 		return fault.New(fault.MutationsDisabled,
 			"This token can only read, and %s does more. A person can make another with `remit token create NAME`.",
 			tool.Name)
+	}
+	switch tool.Effect {
+	case tools.OpensBrowser:
+		return fault.New(fault.ToolNotAllowed, "This server does not open the browser. That takes "+
+			"`approval.open_browser`, and a client that runs Remit on the person's machine. They can run `remit review`.")
+	case tools.Decides:
+		return fault.New(fault.ToolNotAllowed, "Plans cannot be approved in this client. Use Remit's page.")
 	}
 	_, err := set.Find("", tool.NeedsWrites || tool.Effect == tools.Applies)
 	if fault.Is(err, fault.MutationsDisabled) || fault.Is(err, fault.UnknownWorkspace) {

@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -14,6 +15,31 @@ import (
 
 // maxErrorText bounds an error, which may quote a caller's arguments.
 const maxErrorText = 4000
+
+// resultOf returns how a call ended, for the client. Only an unknown tool is a protocol error: any other failure
+// is a result.
+func resultOf(end callResult) (mcp.Result, error) {
+	switch {
+	case errors.Is(end.err, ErrUnknownTool):
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fault.From(end.err).Error()}
+	case end.err != nil:
+		return toolError(end.err), nil
+	}
+	result := toolResult(end.output)
+	if end.forApp != nil {
+		result.Meta = mcp.Meta{appMetaKey: end.forApp}
+	}
+	return result, nil
+}
+
+// inputRequired returns the result that asks a client to put something to its user, and to call again with state.
+func inputRequired(name string, request *mcp.ElicitParams, state string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{
+		Content:       []mcp.Content{},
+		InputRequests: mcp.InputRequestMap{name: request},
+		RequestState:  state,
+	}
+}
 
 // toolResult returns a tool's output for the client: as text, and again as structured content.
 func toolResult(output tools.Output) *mcp.CallToolResult {

@@ -115,11 +115,12 @@ func TestReferenceIsCurrent(t *testing.T) {
 		"[Working with the tools](using-tools.md) has the results, errors and conventions.\n")
 	for _, tool := range allTools(t) {
 		effect := map[tools.Effect]string{
-			tools.Reads:    "Only reads",
-			tools.Proposes: "Stores a plan",
-			tools.Applies:  "Changes files",
-			tools.Reports:  "Changes no file",
-			tools.Executes: "Runs a program",
+			tools.Reads:        "Only reads",
+			tools.Proposes:     "Stores a plan",
+			tools.Applies:      "Changes files",
+			tools.Reports:      "Changes no file",
+			tools.Executes:     "Runs a program",
+			tools.OpensBrowser: "Listed only with `approval.open_browser`",
 		}[tool.Effect]
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\nToolset `%s`. %s.\n", tool.Name,
 			strings.ReplaceAll(tool.Description, "*", `\*`), tool.Toolset.Name, effect)

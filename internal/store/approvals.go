@@ -101,9 +101,9 @@ func (tx Tx) ClaimApproval(id, planHash string, now time.Time) (bool, error) {
 	return n > 0, err
 }
 
-// ClaimBrowser records that the person's browser is being opened on a plan, and reports whether this is the first
-// time. Of any number of callers, one at most is told so.
-func (tx Tx) ClaimBrowser(id string) (bool, error) {
-	n, err := tx.exec("UPDATE proposals SET browser_opened = 1 WHERE id = ? AND browser_opened = 0", id)
+// SetBrowserOpened records whether the person's browser has been opened on a plan, and reports whether that changed
+// anything. Of any number of callers that say the same, one at most is told that it did.
+func (tx Tx) SetBrowserOpened(id string, opened bool) (bool, error) {
+	n, err := tx.exec("UPDATE proposals SET browser_opened = ?1 WHERE id = ?2 AND browser_opened <> ?1", opened, id)
 	return n > 0, err
 }

@@ -50,8 +50,8 @@ func (tx Tx) AnswerTicket(secret, answer string) (bool, error) {
 	return n == 1, err
 }
 
-// DeleteTicket forgets a ticket.
-func (tx Tx) DeleteTicket(secret string) error {
-	_, err := tx.exec("DELETE FROM tickets WHERE digest = ?", digest(secret))
-	return err
+// DeleteTicket forgets a ticket, and reports whether it was still there.
+func (tx Tx) DeleteTicket(secret string) (bool, error) {
+	n, err := tx.exec("DELETE FROM tickets WHERE digest = ?", digest(secret))
+	return n == 1, err
 }

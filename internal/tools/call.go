@@ -24,8 +24,10 @@ type Call struct {
 	LiftDeadline func() context.Context
 	// Command returns a remit command line that a person can paste.
 	Command func(args ...string) string
-	// ReviewURL returns where a person with a passkey can review a proposal, or "".
-	ReviewURL func(id string) string
+	// Page is the person's review page.
+	Page ReviewPage
+	// Reviewing is the plan whose page the client has just opened for the person, if any.
+	Reviewing PlanRef
 
 	opened []*workspace.Workspace
 	images []document.Image

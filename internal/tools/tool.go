@@ -30,11 +30,13 @@ type Effect int
 
 // The effects.
 const (
-	Reads    Effect = iota
-	Proposes        // stores a plan, and changes no workspace
-	Applies         // changes a workspace
-	Reports         // changes no workspace, and may send what it read to a server that the operator named
-	Executes        // runs a program, which keeps its own time-out in place of the call's
+	Reads        Effect = iota
+	Proposes            // stores a plan, and changes no workspace
+	Applies             // changes a workspace
+	Reports             // changes no workspace, and may send what it read to a server that the operator named
+	Executes            // runs a program, which keeps its own time-out in place of the call's
+	OpensBrowser        // shows the person the review page. It is offered only if the server may open their browser
+	Decides             // records what the person decided in a client's MCP App. It is offered only to that App
 )
 
 // A Tool is one thing that an assistant can call.
@@ -52,6 +54,11 @@ type Tool struct {
 
 	Schema *schema.Schema
 	Run    Runner
+}
+
+// MakesPlans reports whether a call of the tool may store a new plan.
+func (t Tool) MakesPlans() bool {
+	return t.Effect == Proposes || t.Effect == Applies && !t.OnStoredPlans
 }
 
 // A Runner decodes a tool's arguments, and calls its handler.

@@ -107,6 +107,11 @@ func signedInPage[View any](s *Server, template string, load func(*exchange) (pa
 	})
 }
 
+// notFound answers a request for a page that does not exist.
+func (s *Server) notFound(w http.ResponseWriter, r *http.Request) {
+	s.begin(w, r, unaudited).renderError(fault.New(fault.NotFound, "There is no page at this address."))
+}
+
 // statusOf returns the HTTP status for an error.
 func statusOf(err error) int {
 	switch code := fault.From(err).Code; {

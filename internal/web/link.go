@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -32,6 +33,7 @@ type Request struct {
 	Shown    string // what the terminal printed
 	Question string
 	Options  string // the WebAuthn options, as JSON
+	Path     string // the page that a sign-in leads to, if not the first
 }
 
 // A Link is the address at which the browser picks up a Request. It works once, and for
@@ -42,8 +44,8 @@ type Link struct {
 	secret string
 }
 
-// NewLink stores a request for the page at origin. Only a command that has found
-// a person at its terminal may call it.
+// NewLink stores a request for the page at origin. The link may go only to a terminal at which there is
+// a person, or to the system's opener.
 func NewLink(log audit.Log, origin string, request Request) (Link, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
@@ -65,14 +67,13 @@ const (
 	declined = "null"
 	// linkPoll is how often a waiting command looks for its answer.
 	linkPoll = 50 * time.Millisecond
+	// pickUpTimeout is how long the page waits for the command to take its answer.
+	pickUpTimeout = 5 * time.Second
 )
 
 // Await returns the authenticator's answer, unverified, and ends the link.
 func (l Link) Await(ctx context.Context) (json.RawMessage, error) {
-	defer func() {
-		// If this fails, the ticket still expires.
-		_ = l.log.Store.Update(store.Quick, func(tx store.Tx) error { return tx.DeleteTicket(l.secret) })
-	}()
+	defer l.end()
 	for {
 		ticket, found, err := l.log.Store.Ticket(l.secret, l.log.Now())
 		switch {
@@ -83,15 +84,26 @@ func (l Link) Await(ctx context.Context) (json.RawMessage, error) {
 				"so nothing was done. Run the command again.", passkey.ChallengeTimeout.Minutes())
 		case ticket.Answer == declined || ctx.Err() != nil:
 			return nil, ErrDeclined
-		case ticket.Answer != "":
+		case ticket.Answer != "" && l.end():
 			return json.RawMessage(ticket.Answer), nil
 		}
 		time.Sleep(linkPoll)
 	}
 }
 
+// end makes the link useless, and reports whether it was this call that did so. The command acts on an answer only
+// if it ends the link, and the page says that nobody took the answer only if the page does.
+func (l Link) end() (ended bool) {
+	err := l.log.Store.Update(store.Quick, func(tx store.Tx) (err error) {
+		ended, err = tx.DeleteTicket(l.secret)
+		return err
+	})
+	return ended && err == nil // a ticket that could not be deleted still expires
+}
+
 var errLinkUsed = fault.New(fault.ApprovalInvalid,
-	"This link has been used, or has expired. Run the command again for a new one.")
+	"This link has been used, or has expired. "+
+		"For a new one, ask your assistant to open Remit, or run the command again.")
 
 // linkRequest returns the Request behind the link in the URL, unless the link is used or has expired.
 func (s *Server) linkRequest(ex *exchange) (request Request, err error) {
@@ -127,17 +139,30 @@ func (s *Server) openLink(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		ex.renderError(err)
 	case request.Purpose == SignIn:
-		view := &signInView{Secret: s.startSession(ex, store.Passkey{})}
+		view := &signInView{Secret: s.startSession(ex, store.Passkey{}), Next: cmp.Or(request.Path, "/")}
 		render(ex, http.StatusOK, "sign-in", titled("Signed in", view))
 	default:
 		render(ex, http.StatusOK, "ask", titled(request.Question, request))
 	}
 }
 
-// answerLink passes the authenticator's answer, or the person's refusal, to the waiting command.
+// answerLink passes the authenticator's answer, or the person's refusal, to the waiting command. It fails
+// if no command takes it.
 func (s *Server) answerLink(ex *exchange, answer json.RawMessage) (empty, error) {
 	if _, err := s.linkRequest(ex); err != nil {
 		return empty{}, err
 	}
-	return empty{}, s.useLink(ex, string(answer))
+	if err := s.useLink(ex, string(answer)); err != nil {
+		return empty{}, err
+	}
+	link := Link{log: s.home.Log, secret: ex.PathValue("secret")}
+	for end := time.Now().Add(pickUpTimeout); time.Now().Before(end); time.Sleep(linkPoll) {
+		if _, waits, err := s.home.Log.Store.Ticket(link.secret, s.home.Log.Now()); err != nil || !waits {
+			return empty{}, err
+		}
+	}
+	if link.end() {
+		return empty{}, fault.New(fault.Timeout, "The command is no longer waiting, so nothing was done. Run it again.")
+	}
+	return empty{}, nil
 }

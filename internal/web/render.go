@@ -44,7 +44,11 @@ func render[View any](ex *exchange, status int, template string, data pageData[V
 
 // renderError writes a page that explains an error as the response.
 func (ex *exchange) renderError(err error) {
-	render(ex, statusOf(err), "problem", titled("This cannot be shown", fault.From(err).Message))
+	message := fault.From(err).Message
+	if fault.Is(err, fault.ProposalNotFound) {
+		message = "There is no such plan. Its address may have been cut short." // the error itself is for an assistant
+	}
+	render(ex, statusOf(err), "problem", titled("This cannot be shown", message))
 }
 
 // fragment returns the HTML of one part of a page, for the script to put in place.

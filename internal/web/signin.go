@@ -22,8 +22,10 @@ func (s *Server) signInRoutes(mux *http.ServeMux) {
 
 // A signInView is the data of the sign-in page.
 type signInView struct {
-	HasKeys bool
-	Secret  string // set if a session has just begun, for the script to store
+	HasKeys        bool
+	AssistantOpens bool   // the assistant can open the page, signed in
+	Next           string // where a session that has just begun goes
+	Secret         string // set if a session has just begun, for the script to store
 }
 
 // showSignIn answers a request for a page from a browser that is not signed in.
@@ -33,7 +35,7 @@ func (s *Server) showSignIn(ex *exchange) {
 		ex.renderError(err)
 		return
 	}
-	view := &signInView{HasKeys: len(ring.Keys) > 0}
+	view := &signInView{HasKeys: len(ring.Keys) > 0, AssistantOpens: s.home.Config.OpensBrowser()}
 	render(ex, http.StatusUnauthorized, "sign-in", titled("Sign in", view))
 }
 

@@ -57,6 +57,7 @@ func (s *Server) routes() http.Handler {
 	s.trashRoutes(mux)
 	s.routineRoutes(mux)
 	s.healthRoutes(mux)
+	mux.HandleFunc("GET /", s.notFound)
 	return s.guard(mux)
 }
 

@@ -181,16 +181,3 @@ func (p Process) Start() (string, error) {
 	}
 	return passkey.Origin(port), nil
 }
-
-// PlanURL starts the review page and returns a proposal's address on it, or returns "" if no
-// passkey is enrolled. The address grants nothing: a visitor must still sign in.
-func (p Process) PlanURL(id string) (string, error) {
-	if keys, err := p.Store.Passkeys(); len(keys) == 0 {
-		return "", err
-	}
-	origin, err := p.Start()
-	if err != nil {
-		return "", err
-	}
-	return origin + "/plans/" + id, nil
-}

@@ -15,6 +15,7 @@ func newApproval(p store.Proposal) store.Approval {
 		ProposalID: p.ID,
 		PlanHash:   p.PlanHash,
 		Approver:   "ann",
+		Channel:    store.ByPasskey,
 		ApprovedAt: epoch,
 		ExpiresAt:  epoch.Add(time.Hour),
 		State:      store.ApprovalActive,

@@ -35,7 +35,8 @@ func aTicketIsAnsweredOnce(f fixture) {
 	equal(f, "the second answer is taken", answer("no"), false)
 	equal(f, "once answered", find(secret, epoch), &store.Ticket{Body: body, Answer: "yes"})
 
-	f.update(func(tx store.Tx) error { return tx.DeleteTicket(secret) })
+	remove := func(tx store.Tx) (bool, error) { return tx.DeleteTicket(secret) }
+	equal(f, "it was there to delete", []bool{result(f, remove), result(f, remove)}, []bool{true, false})
 	equal(f, "once deleted", find(secret, epoch), nil)
 }
 

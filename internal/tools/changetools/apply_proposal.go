@@ -42,21 +42,24 @@ type stepResult struct {
 // seen them in the proposal.
 const sampleSteps = 5
 
+// ApplyProposal is the name of the tool that runs a plan.
+const ApplyProposal = "apply_proposal"
+
 func applyProposal() tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name:          "apply_proposal",
+		Name:          ApplyProposal,
 		OnStoredPlans: true,
 		NeedsWrites:   true,
 		Description: "Check a proposal against the files as they are now, or with dry_run false run it. " +
 			"A run needs a person's approval unless the workspace has writes: auto.",
 		Effect: tools.Applies,
 	}, func(ctx context.Context, call *tools.Call, args applyArgs) (applyResult, error) {
-		outcome, err := checkOrApply(ctx, call.LimitedSession, args)
+		outcome, err := checkOrApply(ctx, call, args)
 		if outcome.Cause == fault.GoogleApprovalRequired {
 			err = outcome.Err()
 		}
 		if err != nil {
-			return applyResult{}, proposalview.ExplainError(call, err, args.ProposalID)
+			return applyResult{}, proposalview.ExplainError(ctx, call, err, args.ProposalID)
 		}
 
 		result := applyResult{
@@ -98,15 +101,36 @@ func applyProposal() tools.Tool {
 }
 
 // checkOrApply validates a proposal for a dry run, and otherwise applies it.
-func checkOrApply(ctx context.Context, session engine.LimitedSession, args applyArgs) (engine.Outcome, error) {
-	if !args.DryRun {
-		return session.Apply(ctx, args.ProposalID, nil)
+func checkOrApply(ctx context.Context, call *tools.Call, args applyArgs) (engine.Outcome, error) {
+	switch {
+	case !args.DryRun && call.Reviewing.ID == args.ProposalID:
+		return applyOnceApproved(ctx, call)
+	case !args.DryRun:
+		return call.Apply(ctx, args.ProposalID, nil)
 	}
-	review, err := session.Review(ctx, args.ProposalID, false)
+	review, err := call.Review(ctx, args.ProposalID, false)
 	if err != nil {
 		return engine.Outcome{}, err
 	}
 	return engine.Outcome{Plan: review.Plan}, review.Err()
+}
+
+// applyOnceApproved waits for the person to whom the client has just offered a plan's page, and then applies the
+// plan. If they ran it there, the outcome is that of their run.
+func applyOnceApproved(ctx context.Context, call *tools.Call) (engine.Outcome, error) {
+	p, err := call.Get(ctx, call.Reviewing.ID)
+	runs := p.Runs
+	if err == nil && p.PlanHash == call.Reviewing.Hash {
+		p, err = awaitPerson(ctx, call, p.ID, maxWait)
+	}
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	if p.Runs == runs && p.Status != store.Applied {
+		return call.Apply(ctx, p.ID, nil)
+	}
+	ran, err := call.Load(p)
+	return engine.Outcome{Plan: ran}, err
 }
 
 // resultOf says what became of one step, or what would in a dry run.

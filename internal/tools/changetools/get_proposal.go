@@ -2,14 +2,16 @@ package changetools
 
 import (
 	"context"
+	"time"
 
 	"remit/internal/tools"
 	"remit/internal/tools/proposalview"
 )
 
 type getProposalArgs struct {
-	ProposalID string `json:"proposal_id"`
-	Offset     int    `json:"offset" min:"0"`
+	ProposalID  string `json:"proposal_id"`
+	Offset      int    `json:"offset" min:"0"`
+	WaitSeconds int    `json:"wait_seconds" min:"0"`
 }
 
 // A getProposalResult has one of its two parts.
@@ -28,13 +30,16 @@ type recentProposals struct {
 // proposalsPerPage is the most proposals that one reply lists.
 const proposalsPerPage = 20
 
+// GetProposal is the name of the tool that says where a plan stands.
+const GetProposal = "get_proposal"
+
 func getProposal() tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name:          "get_proposal",
+		Name:          GetProposal,
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description: "Get a proposal's status, its approval, and a page of its steps and rejections. " +
-			"With no id, list recent ones.",
+		Description: "Get a proposal's status, approval, and a page of its steps and rejections, " +
+			"waiting up to 20 s for the person if asked. With no id, list recent ones.",
 	}, func(ctx context.Context, call *tools.Call, args getProposalArgs) (result getProposalResult, err error) {
 		if args.ProposalID == "" {
 			result.recentProposals, err = listRecent(ctx, call, args.Offset)
@@ -46,7 +51,8 @@ func getProposal() tools.Tool {
 }
 
 func describeProposal(ctx context.Context, call *tools.Call, args getProposalArgs) (*proposalview.WithApproval, error) {
-	p, err := call.Get(ctx, args.ProposalID)
+	wait := time.Duration(min(args.WaitSeconds, int(maxWait.Seconds()))) * time.Second
+	p, err := awaitPerson(ctx, call, args.ProposalID, wait)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ func proposeUndo() tools.Tool {
 	}, func(ctx context.Context, call *tools.Call, args proposalArg) (proposalview.Proposal, error) {
 		p, err := call.ProposeUndo(ctx, args.ProposalID)
 		if err != nil {
-			return proposalview.Proposal{}, proposalview.ExplainError(call, err, args.ProposalID)
+			return proposalview.Proposal{}, proposalview.ExplainError(ctx, call, err, args.ProposalID)
 		}
 		return proposalview.Page(ctx, call, p, 0, 0)
 	})

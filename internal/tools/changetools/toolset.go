@@ -18,6 +18,7 @@ func New(documents *extract.Service, organizer *organize.Organizer) []tools.Tool
 		proposeUndo(),
 		getProposal(),
 		applyProposal(),
+		openReview(),
 	)
 }
 

@@ -11,6 +11,7 @@ import (
 
 type rootsResult struct {
 	Workspaces []root `json:"workspaces"`
+	Next       string `json:"next,omitempty"`
 }
 
 type root struct {
@@ -47,7 +48,11 @@ func workspaceRoots() tools.Tool {
 				Note:   asked.Note,
 			})
 		}
-		return rootsResult{Workspaces: roots}, nil
+		result := rootsResult{Workspaces: roots}
+		if lacksSome := len(roots) == 0 || len(call.Workspaces.Undeclared) > 0; lacksSome && call.Page.CanOpen() {
+			result.Next = "A folder is served once the person has added it. " + tools.FoldersAdvice
+		}
+		return result, nil
 	})
 }
 

@@ -100,7 +100,7 @@ func runScaffold(
 			result.Stats.BytesWritten = layout.Bytes
 		}
 		result.ProposalID = p.ID
-		result.Next, err = proposalview.NextAction(ctx, call, p, call.ReviewURL(p.ID))
+		result.Next, err = proposalview.NextAction(ctx, call, p)
 		if err != nil {
 			return ScaffoldResult{}, err
 		}

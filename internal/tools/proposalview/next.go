@@ -13,8 +13,9 @@ import (
 	"remit/internal/tools"
 )
 
-// NextAction tells the assistant what to do about a proposal now. url is its review page, or "".
-func NextAction(ctx context.Context, call *tools.Call, p store.Proposal, url string) (string, error) {
+// NextAction tells the assistant what to do about a proposal now. If the plan waits for a person, it also puts
+// the plan in front of them where it can.
+func NextAction(ctx context.Context, call *tools.Call, p store.Proposal) (string, error) {
 	needsNoPerson, err := call.ApprovedByPolicy(ctx, p)
 	if err != nil {
 		return "", err
@@ -29,15 +30,11 @@ func NextAction(ctx context.Context, call *tools.Call, p store.Proposal, url str
 	case pending && (approval.State == store.ApprovalActive || needsNoPerson):
 		return "It may run: call apply_proposal with dry_run false. A person can read it first with `" +
 			call.Command("show", p.ID) + "`", err
-	case pending && url != "":
-		return "Nothing has changed yet. Ask the person to review and approve it at " + url +
-			" and then, unless they applied it there, " +
-			"call apply_proposal with dry_run false. In a terminal they can instead run `" +
-			call.Command("approve", p.ID) + "`", err
 	case pending:
-		return "Nothing has changed yet. Ask the person to review and approve it in a terminal, " +
-			"then call apply_proposal with dry_run false. They run `" +
-			call.Command("approve", p.ID) + "`", err
+		return "Nothing has changed yet. " + askPerson(call, p), err
+	case p.Status == store.Rejected:
+		return "It is closed: it was turned down or withdrawn, and changed nothing. " +
+			"Ask the person what they want before you propose again.", err
 	case p.Status == store.Applying:
 		return "It is running. Follow it with get_proposal.", err
 	case p.Status == store.Interrupted:
@@ -48,9 +45,40 @@ func NextAction(ctx context.Context, call *tools.Call, p store.Proposal, url str
 	case engine.Undoable(p) && isIrreversible(call, p):
 		return "It has run, and cannot be undone in full. Its preview says why.", err
 	case engine.Undoable(p):
-		return "To reverse it, call propose_undo, or a person runs `" + call.Command("undo", p.ID) + "`", err
+		return standing(p) + " To reverse it, call propose_undo, or a person runs `" + call.Command("undo", p.ID) + "`", err
 	}
 	return "It is closed. Propose again if more is needed.", err
+}
+
+// standing says how much of a plan that can be undone is in effect.
+func standing(p store.Proposal) string {
+	if p.Status == store.Applied {
+		return "It has been applied."
+	}
+	return "Some of it is in effect."
+}
+
+// waitAdvice tells the assistant how to learn what the person decides.
+const waitAdvice = "call get_proposal with wait_seconds 20 to learn what they decide, a few times if need be."
+
+// askPerson tells the assistant how to have a pending plan approved.
+func askPerson(call *tools.Call, p store.Proposal) string {
+	switch call.Page.Present(p) {
+	case tools.InBrowser:
+		return "The plan has been opened in the person's browser. Tell them so, and " + waitAdvice +
+			" If they cannot find it, call " + tools.OpenReview + "."
+	case tools.InChat:
+		return "The plan is shown in this chat, where the person can approve it. Tell them so, and " + waitAdvice
+	case tools.Nowhere:
+	}
+	command := "`" + call.Command("approve", p.ID) + "`"
+	if url := call.Page.URL(p.ID); url != "" {
+		return "Ask the person to review and approve it at " + url + " and " + waitAdvice +
+			" Unless they applied it there, then call apply_proposal with dry_run false. " +
+			"In a terminal they can instead run " + command
+	}
+	return "Ask the person to review and approve it in a terminal, " +
+		"then call apply_proposal with dry_run false. They run " + command
 }
 
 // isIrreversible reports whether a step of the plan cannot be undone. Every such step needs a person's
@@ -75,16 +103,26 @@ func ExpandCommands(call *tools.Call, message string) string {
 
 // ExplainError rewrites an error about a proposal so that the assistant can pass it on to a person:
 // commands are spelled out, and the review page is offered where approval is needed.
-func ExplainError(call *tools.Call, err error, id string) error {
+func ExplainError(ctx context.Context, call *tools.Call, err error, id string) error {
 	if err == nil {
 		return nil
 	}
 	coded := fault.From(err)
 	message := ExpandCommands(call, coded.Message)
 	if strings.Contains(coded.Message, "`remit approve") {
-		if url := call.ReviewURL(id); url != "" {
-			message += " They can instead review it at " + url
-		}
+		message += otherWayToApprove(ctx, call, id)
 	}
 	return fault.New(coded.Code, "%s", message)
+}
+
+// otherWayToApprove returns a sentence on where a plan can be approved with no terminal, or "".
+func otherWayToApprove(ctx context.Context, call *tools.Call, id string) string {
+	if p, err := call.Get(ctx, id); err == nil && call.Page.CanOpen() && call.Page.Present(p) != tools.Nowhere {
+		return " They need no terminal: the plan has been put in front of them, and " + tools.OpenReview +
+			" opens it in their browser. Tell them so, and " + waitAdvice
+	}
+	if url := call.Page.URL(id); url != "" {
+		return " They can instead review it at " + url
+	}
+	return ""
 }

@@ -45,8 +45,8 @@ func Page(ctx context.Context, call *tools.Call, p store.Proposal, offset, spare
 	if err != nil {
 		return Proposal{}, err
 	}
-	url := call.ReviewURL(p.ID)
-	next, err := NextAction(ctx, call, p, url)
+	url := call.Page.URL(p.ID)
+	next, err := NextAction(ctx, call, p)
 	room := min(PageBytes, call.Limits().PageBytes) - spare
 	showsCells := mayShowCells(call)
 	fitted := tools.Fit(room, min(max(total-offset, 0), PageSteps), func(n int) Proposal {

@@ -52,5 +52,5 @@ sessionStorage.removeItem("done");
 
 if ($("welcome")) {
   localStorage.secret = $("welcome").dataset.secret;
-  location.replace("/");
+  location.replace($("welcome").querySelector("a").href);
 }

@@ -7,7 +7,8 @@ export async function send(path, body = {}, onLine = () => {}, headers = {}) {
     headers: { "Content-Type": "application/json", "Remit-Key": localStorage.secret ?? "", ...headers },
     body: JSON.stringify(body),
   }).catch(() => {
-    throw new Error("Remit’s page has stopped. Run “remit review” in a terminal to start it.");
+    throw new Error(
+      "Remit’s page has stopped. Ask your assistant to open Remit, or run “remit review” in a terminal.");
   });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let last, rest = "";

@@ -1,0 +1,106 @@
+package server
+
+import (
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"remit/internal/audit"
+	"remit/internal/fault"
+	"remit/internal/policy"
+	"remit/internal/store"
+	"remit/internal/tools"
+)
+
+// An OpenBrowser opens the person's browser at a path of the review page, signed in. The person's side supplies it,
+// and the link that signs in never comes back from it.
+type OpenBrowser func(path string) error
+
+// newOpenings returns the limit on opening the browser, which keeps an assistant from burying a person in tabs.
+func newOpenings() *rate.Limiter { return rate.NewLimiter(rate.Every(10*time.Second), 6) }
+
+// canOpenBrowser reports whether the server was given a way to open the browser, and the pin lets it. The pin
+// decides even while the configuration is not trusted, since the page is where a person can then trust it.
+func (g *Gate) canOpenBrowser() bool { return g.OpenBrowser != nil && g.home.Config.OpensBrowser() }
+
+// A reviewPage is the tools.ReviewPage of one call.
+type reviewPage struct {
+	gate   *Gate
+	inChat bool // the client shows plans in its MCP App, and the policy lets them be approved there
+}
+
+func (r reviewPage) CanOpen() bool { return r.gate.canOpenBrowser() }
+
+func (r reviewPage) URL(id string) string {
+	if keys, _ := r.gate.home.Log.Store.Passkeys(); len(keys) == 0 && !r.CanOpen() {
+		return ""
+	}
+	origin, err := r.gate.home.Page.Start()
+	if err != nil {
+		r.gate.Logger.Warn("the review page could not be started", "error", err)
+		return ""
+	}
+	return origin + planPath(id)
+}
+
+func planPath(id string) string { return "/plans/" + id }
+
+func (r reviewPage) Open(path string) error {
+	if !r.gate.openings.Allow() {
+		return fault.New(fault.LimitExceeded,
+			"The browser has just been opened several times. Ask the person to look there, or try again in a minute.")
+	}
+	return r.gate.OpenBrowser(path)
+}
+
+func (r reviewPage) Present(p store.Proposal) tools.Presented {
+	switch {
+	case r.inChat && p.ReviewReason == "":
+		return tools.InChat
+	case !r.CanOpen():
+		return tools.Nowhere
+	}
+	if err := r.openOnce(p); err != nil {
+		r.gate.Logger.Warn("the browser was not opened", "error", audit.Scrub(err.Error()))
+		return tools.Nowhere
+	}
+	return tools.InBrowser
+}
+
+// openOnce opens the browser on a plan, unless any server has done so. A failure leaves it to be tried again.
+func (r reviewPage) openOnce(p store.Proposal) error {
+	state := r.gate.home.Log.Store
+	var first bool
+	err := state.Update(store.Quick, func(tx store.Tx) (err error) {
+		first, err = tx.SetBrowserOpened(p.ID, true)
+		return err
+	})
+	if err != nil || !first {
+		return err
+	}
+	if err = r.Open(planPath(p.ID)); err != nil {
+		_ = state.Update(store.Quick, func(tx store.Tx) error { // the failure to open is the one to report
+			_, err := tx.SetBrowserOpened(p.ID, false)
+			return err
+		})
+	}
+	return err
+}
+
+// withPageAdvice adds to an error about the configuration that the page can mend it, if the page can be opened.
+func (g *Gate) withPageAdvice(err error) error {
+	coded := fault.From(err)
+	switch coded.Code {
+	case fault.ConfigChanged, fault.ConfigurationError, fault.MutationsDisabled, fault.WorkspaceUnavailable,
+		fault.UnknownWorkspace:
+		if g.canOpenBrowser() {
+			return fault.New(coded.Code, "%s %s", coded.Message, tools.FoldersAdvice)
+		}
+	}
+	return err
+}
+
+// allowsInClient reports whether a policy, which may be nil, lets a plan be approved in a client's MCP App.
+func allowsInClient(p *policy.Policy) bool {
+	return p != nil && p.Approval.InClient && !p.Approval.RequirePasskey
+}
