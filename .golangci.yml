@@ -58,6 +58,7 @@ linters:
           deny:
             - {pkg: remit/internal/approve, desc: only the person's side can approve}
             - {pkg: remit/internal/web, desc: only the person's side can approve}
+            - {pkg: remit/internal/settings, desc: only the person's side can change or trust the configuration}
         web:
           files:
             - "**/internal/web/**"
@@ -81,6 +82,7 @@ linters:
         app:
           files:
             - "**/internal/app/**"
+            - "**/internal/settings/**"
             - "!$test"
           list-mode: lax
           deny:
@@ -173,6 +175,7 @@ linters:
             - remit/internal/passkey
             - remit/internal/policy
             - remit/internal/store
+            - remit/internal/text$
             - remit/internal/workspace
           deny:
             - {pkg: remit/, desc: imports point down}
