@@ -1,13 +1,47 @@
 package approve
 
 import (
+	"fmt"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"remit/internal/audit"
 	"remit/internal/fault"
 	"remit/internal/passkey"
 	"remit/internal/store"
+	"remit/internal/text"
 )
+
+// PassPasskeyName checks the name that was given for a new key, or makes one up.
+func PasskeyName(ring passkey.Ring, name string) (string, error) {
+	for n := 1; name == ""; n++ {
+		if _, taken := ring.Find(fmt.Sprint("key-", n)); !taken {
+			name = fmt.Sprint("key-", n)
+		}
+	}
+	if err := CheckName("passkey", name); err != nil {
+		return "", err
+	}
+	if _, taken := ring.Find(name); taken {
+		return "", fault.New(fault.InvalidArgument, "There is already a passkey called %q. Give another name.", name)
+	}
+	return name, nil
+}
+
+// CheckName checks that the name of a passkey or a token is one short, plain line, since the audit log
+// identifies callers by it.
+func CheckName(noun, name string) error {
+	if name == "" || text.Escape(name) != name || strings.TrimSpace(name) != name || utf8.RuneCountInString(name) > 40 {
+		return fault.New(fault.InvalidArgument, "%.60q cannot name a %s. Give up to 40 visible characters.", name, noun)
+	}
+	return nil
+}
+
+// Invite returns the invitation for a new key, which its authenticator will list by the user's name and its own.
+func Invite(ring passkey.Ring, name string) (passkey.Invitation, error) {
+	return ring.Invite("Remit: " + UserName() + ", " + name)
+}
 
 // Enrol records a new passkey. With onlyFirst it does so only if there is still
 // no other. The key and entry's closing row are one transaction.
@@ -29,12 +63,40 @@ func Enrol(log audit.Log, entry audit.Entry, name, credential string, onlyFirst 
 	})
 }
 
-// RemovePasskey removes the key called name, and withdraws the approvals that it signed, so that their plans wait
-// for a person again.
-func RemovePasskey(tx store.Tx, name string, now time.Time) error {
-	if err := tx.DeletePasskey(name); err != nil {
+// CheckRemovable says why the key called name cannot be removed, or returns nil. required is whether the policy
+// requires a passkey.
+func CheckRemovable(state store.Reader, name string, required bool) error {
+	ring, err := passkey.Load(state)
+	if err != nil {
 		return err
 	}
+	if _, found := ring.Find(name); !found {
+		return fault.New(fault.NotFound, "There is no passkey %.60q. `remit passkey list` shows them all.", name)
+	}
+	if required && len(ring.Keys) == 1 {
+		return fault.New(fault.InvalidArgument,
+			"The policy requires a passkey, and with none left any terminal could enrol the next. "+
+				"Add another first, or turn off approval.require_passkey.")
+	}
+	return nil
+}
+
+// RemovePasskey removes the key called name, if CheckRemovable allows it. It withdraws the approvals that the key
+// signed, so that their plans wait for a person again.
+func RemovePasskey(log audit.Log, name string, required bool) error {
+	return log.Store.Update(store.Durable, func(tx store.Tx) error {
+		if err := CheckRemovable(tx.Reader, name, required); err != nil {
+			return err
+		}
+		if err := tx.DeletePasskey(name); err != nil {
+			return err
+		}
+		return withdrawUnsigned(tx, log.Now())
+	})
+}
+
+// withdrawUnsigned withdraws the approvals whose key is no longer enrolled.
+func withdrawUnsigned(tx store.Tx, now time.Time) error {
 	approved, err := tx.Approved(now)
 	if err != nil {
 		return err

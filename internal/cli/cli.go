@@ -76,6 +76,7 @@ func rootCommand(term *terminal) *cobra.Command {
 		initCommand(term),
 		importCommand(term),
 		addCommand(term),
+		removeCommand(term),
 		trustCommand(term),
 		passkeyCommand(term),
 		doctorCommand(term),

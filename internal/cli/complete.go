@@ -20,7 +20,12 @@ type choices func(home *app.App) []string
 // addCompletions tells the shell what each command's first argument and flags can be.
 func addCompletions(root *cobra.Command) {
 	open := proposalIDs(func(p store.Proposal) bool { return engine.CheckOpen(p) == nil })
+	workspaces := func(home *app.App) []string {
+		set, _ := home.Workspaces() // a policy that is not yet trusted has names too
+		return namesOf(set.Served, nil, func(w policy.Workspace) string { return w.ID })
+	}
 	arguments := map[string]choices{
+		"remove":  workspaces,
 		"show":    proposalIDs(func(store.Proposal) bool { return true }),
 		"approve": open,
 		"apply":   open,
@@ -38,10 +43,7 @@ func addCompletions(root *cobra.Command) {
 	}
 
 	flags := map[string]choices{
-		"workspace": func(home *app.App) []string {
-			set, _ := home.Workspaces() // a policy that is not yet trusted has names too
-			return namesOf(set.Served, nil, func(w policy.Workspace) string { return w.ID })
-		},
+		"workspace": workspaces,
 		"status": func(*app.App) []string {
 			return namesOf(store.Statuses, nil, func(s store.Status) string { return string(s) })
 		},

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +10,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/fault"
 	"remit/internal/policy"
+	"remit/internal/settings"
 	"remit/internal/text"
 )
 
@@ -27,6 +26,9 @@ func declarationFlags(command *cobra.Command) func(dirs []string) (policy.Declar
 	return func(dirs []string) (policy.Declaration, error) {
 		if !slices.Contains([]policy.Writes{"", policy.WritesOff, policy.WritesReview, policy.WritesAuto}, d.Writes) {
 			return d, fault.New(fault.InvalidArgument, "--writes cannot be %q. Use off, review or auto.", d.Writes)
+		}
+		if boolFlag(command, "open-browser") {
+			dirs = settings.BundleFolders(dirs)
 		}
 		for _, dir := range dirs {
 			path, err := policy.ExpandPath(dir)
@@ -70,33 +72,11 @@ func initCommand(term *terminal) *cobra.Command {
 // initConfig writes and pins the first configuration, and returns the workspaces in it.
 func initConfig(home *app.App, d policy.Declaration) (declared []policy.Workspace, err error) {
 	err = record(home, "init", func(entry *audit.Entry) error {
-		declared, err = home.Config.Init(d)
-		if err != nil {
-			return err
-		}
-		entry.Subject = idsOf(declared)
-		return pinRoots(home, declared)
+		declared, err = settings.Init(home, d)
+		entry.Subject = settings.IDs(declared)
+		return err
 	})
 	return declared, err
-}
-
-// pinRoots pins the real location of each new workspace's folder, as it is when the person declares
-// it.
-func pinRoots(home *app.App, declared []policy.Workspace) error {
-	for id, root := range home.Folders.CurrentRoots(declared) {
-		if _, err := home.Config.PinRoot(id, root); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func idsOf(declared []policy.Workspace) string {
-	var ids []string
-	for _, w := range declared {
-		ids = append(ids, w.ID)
-	}
-	return strings.Join(ids, ", ")
 }
 
 // printDeclared lists the workspaces that d declared, and the route to Google if Remit chose it.
@@ -150,20 +130,46 @@ func addWorkspaces(
 		return nil, fault.New(fault.InvalidArgument,
 			"There is nothing to add. Name a folder, as in `remit add ~/Downloads`.")
 	}
-	addition, err := home.Config.Add(d)
+	change, err := settings.Add(home, d)
 	if err != nil {
 		return nil, err
 	}
-
-	entry.Subject = idsOf(addition.Workspaces)
-	printChanges(term, addition.Changes)
-	if err := user.confirm(ctx, "Declare and trust this?"); err != nil {
-		return nil, err
-	}
-	if err := addition.Commit(); err != nil {
+	if err := confirmAndCommit(ctx, term, user, entry, change, "Declare and trust this?"); err != nil {
 		return nil, err
 	}
 	term.printf("Added to %s\n", text.Escape(home.Config.Path()))
-	printDeclared(term, d, addition.Workspaces)
-	return addition.Workspaces, errors.Join(pinRoots(home, addition.Workspaces), printStoppedRoutines(term, home))
+	printDeclared(term, d, change.Added)
+	return change.Added, printStoppedRoutines(term, home)
+}
+
+func removeCommand(term *terminal) *cobra.Command {
+	return withYesFlag(&cobra.Command{
+		Use:     "remove WORKSPACE",
+		Short:   "Stop serving a workspace. Its files, plans and undo data stay",
+		Example: "  remit remove taxes",
+		Args:    cobra.ExactArgs(1),
+		RunE: withHome(func(command *cobra.Command, home *app.App, args []string) error {
+			user := newPerson(term, home, command)
+			return user.record("remove", func(entry *audit.Entry) error {
+				return removeWorkspace(command.Context(), term, home, user, entry, args[0])
+			})
+		}),
+	})
+}
+
+func removeWorkspace(
+	ctx context.Context, term *terminal, home *app.App, user *person, entry *audit.Entry, id string,
+) error {
+	if err := user.require("remove"); err != nil {
+		return err
+	}
+	change, err := settings.Remove(home, id)
+	if err != nil {
+		return err
+	}
+	if err := confirmAndCommit(ctx, term, user, entry, change, "Remove it, and trust this?"); err != nil {
+		return err
+	}
+	term.printf("Removed %s from %s\n", id, text.Escape(home.Config.Path()))
+	return printStoppedRoutines(term, home)
 }

@@ -17,6 +17,7 @@ import (
 	"remit/internal/fault"
 	"remit/internal/google"
 	"remit/internal/policy"
+	"remit/internal/settings"
 	"remit/internal/text"
 	"remit/internal/workspace"
 )
@@ -41,7 +42,7 @@ func driveWorkspace(home *app.App, entry *audit.Entry, id string, write bool) (t
 			"No Drive workspace is declared. Make one with `remit workspace init`.")
 	case len(drives.Served) > 1 && id == "":
 		return target, fault.New(fault.InvalidArgument,
-			"There are several Drive workspaces. Give --workspace one of: %s.", idsOf(drives.Served))
+			"There are several Drive workspaces. Give --workspace one of: %s.", settings.IDs(drives.Served))
 	}
 
 	target.Workspace, err = drives.Find(id, write)

@@ -12,6 +12,7 @@ import (
 	"remit/internal/cli/predecessor"
 	"remit/internal/fault"
 	"remit/internal/policy"
+	"remit/internal/settings"
 	"remit/internal/text"
 )
 
@@ -60,7 +61,7 @@ func importFiles(
 			fault.From(err).Message)
 	}
 	term.warn(addition.Notes...)
-	entry.Subject = idsOf(addition.Workspaces)
+	entry.Subject = settings.IDs(addition.Workspaces)
 	if len(addition.Changes) == 0 {
 		term.printf("There is nothing new to import.\n")
 		return nil
@@ -83,7 +84,7 @@ func importFiles(
 	for _, folder := range templates {
 		importTemplates(term, home, folder)
 	}
-	return pinRoots(home, addition.Workspaces)
+	return settings.PinRoots(home, addition.Workspaces)
 }
 
 func importTemplates(term *terminal, home *app.App, folder string) {

@@ -5,16 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"remit/internal/app"
 	"remit/internal/approve"
 	"remit/internal/audit"
-	"remit/internal/fault"
-	"remit/internal/passkey"
-	"remit/internal/store"
 	"remit/internal/text"
 	"remit/internal/web"
 )
@@ -81,7 +77,7 @@ func addPasskey(
 		return err
 	}
 
-	entry.Subject, err = keyName(ring, name)
+	entry.Subject, err = approve.PasskeyName(ring, name)
 	if err != nil {
 		return err
 	}
@@ -92,7 +88,7 @@ func addPasskey(
 		}
 	}
 
-	invitation, err := ring.Invite("Remit: " + approve.UserName() + ", " + entry.Subject)
+	invitation, err := approve.Invite(ring, entry.Subject)
 	if err != nil {
 		return err
 	}
@@ -119,31 +115,6 @@ func addPasskey(
 		return err
 	}
 	term.printf("Enrolled %s. From now on your assistant gives you a link to each plan.\n", entry.Subject)
-	return nil
-}
-
-// keyName checks the name that was given, or makes one up.
-func keyName(ring passkey.Ring, name string) (string, error) {
-	for n := 1; name == ""; n++ {
-		if _, taken := ring.Find(fmt.Sprint("key-", n)); !taken {
-			name = fmt.Sprint("key-", n)
-		}
-	}
-	if err := checkName("passkey", name); err != nil {
-		return "", err
-	}
-	if _, taken := ring.Find(name); taken {
-		return "", fault.New(fault.InvalidArgument, "There is already a passkey called %q. Give another name.", name)
-	}
-	return name, nil
-}
-
-// checkName checks that the name of a passkey or a token is one short, plain line, since the audit log
-// identifies callers by it.
-func checkName(noun, name string) error {
-	if name == "" || text.Escape(name) != name || strings.TrimSpace(name) != name || utf8.RuneCountInString(name) > 40 {
-		return fault.New(fault.InvalidArgument, "%.60q cannot name a %s. Give up to 40 visible characters.", name, noun)
-	}
 	return nil
 }
 
@@ -188,31 +159,15 @@ func removePasskey(
 		return err
 	}
 	entry.Subject = name
-	removable := func(state store.Reader) error {
-		ring, err := passkey.Load(state)
-		if _, found := ring.Find(name); err == nil && !found {
-			return fault.New(fault.NotFound, "There is no passkey %.60q. `remit passkey list` shows them all.", name)
-		}
-		if err == nil && user.transcript != nil && len(ring.Keys) == 1 {
-			return fault.New(fault.InvalidArgument,
-				"The policy requires a passkey, and with none left any terminal could enrol the next. "+
-					"Add another first, or turn off approval.require_passkey.")
-		}
-		return err
-	}
-	if err := removable(home.Log.Store.Reader); err != nil {
+	required := user.transcript != nil
+	if err := approve.CheckRemovable(home.Log.Store.Reader, name, required); err != nil {
 		return err
 	}
 
 	if err := user.confirm(ctx, fmt.Sprintf("Remove the passkey “%s”?", text.Escape(name))); err != nil {
 		return err
 	}
-	err := home.Log.Store.Update(store.Durable, func(tx store.Tx) error {
-		if err := removable(tx.Reader); err != nil {
-			return err
-		}
-		return approve.RemovePasskey(tx, name, home.Log.Now())
-	})
+	err := approve.RemovePasskey(home.Log, name, required)
 	if err == nil {
 		term.printf("Removed %s. You can also delete it from its device.\n", text.Escape(name))
 	}

@@ -73,7 +73,7 @@ func tokenCommand(term *terminal) *cobra.Command {
 func createToken(
 	ctx context.Context, term *terminal, home *app.App, user *person, entry *audit.Entry, token store.Token,
 ) error {
-	if err := cmp.Or(user.require("token create"), checkName("token", token.Name)); err != nil {
+	if err := cmp.Or(user.require("token create"), approve.CheckName("token", token.Name)); err != nil {
 		return err
 	}
 	entry.Subject = token.Name

@@ -2,17 +2,14 @@ package cli
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"remit/internal/app"
 	"remit/internal/audit"
 	"remit/internal/policy"
+	"remit/internal/settings"
 	"remit/internal/text"
-	"remit/internal/tree/volume"
 )
 
 func trustCommand(term *terminal) *cobra.Command {
@@ -34,63 +31,34 @@ func trust(ctx context.Context, term *terminal, home *app.App, user *person, ent
 	if err := user.require("trust"); err != nil {
 		return err
 	}
-	loaded, err := home.Config.Load()
+	change, err := settings.Trust(home)
 	if err != nil {
 		return err
 	}
-
-	roots := home.Folders.CurrentRoots(loaded.Policy.Workspaces)
-	changes := slices.Concat(loaded.Changes, compareRoots(loaded, roots))
-	if len(changes) == 0 {
+	if len(change.Differences()) == 0 {
 		term.printf("Nothing has changed since the configuration was pinned.\n")
 		return nil
 	}
-	keys := map[string]bool{}
-	for _, change := range changes {
-		keys[change.Key] = true
-	}
-
-	entry.Subject = strings.Join(slices.Sorted(maps.Keys(keys)), ", ")
-	printChanges(term, changes)
-	if err := user.confirm(ctx, "Trust these changes?"); err != nil {
-		return err
-	}
-	if err := home.Config.Trust(loaded, roots); err != nil {
+	if err := confirmAndCommit(ctx, term, user, entry, change, "Trust these changes?"); err != nil {
 		return err
 	}
 	term.printf("Pinned. Running servers follow at once.\n")
 	return printStoppedRoutines(term, home)
 }
 
-// compareRoots lists how the workspaces' present roots differ from the pinned ones. For a folder that
-// is missing now it puts the pinned root into roots, so that the folder must come back to the same
-// place.
-func compareRoots(loaded *policy.Loaded, roots map[string]policy.Root) (changes []policy.Change) {
-	for _, declared := range loaded.Policy.Workspaces {
-		id := declared.ID
-		was := loaded.Root(id)
-		now := roots[id]
-		repointed := slices.ContainsFunc(loaded.Changes, func(c policy.Change) bool {
-			return c.Key == "workspaces."+id+".path"
-		})
-		pinnedDisk := loaded.Disks[now.Path] // which may have been pinned under another id
-		switch {
-		case now.Path == "" && was.Path != "" && !repointed:
-			roots[id] = was
-		case now.Path != "" && was.Path != "" && was.Path != now.Path:
-			changes = append(changes, policy.Change{Key: "where " + id + " leads", Was: was.Path, Now: now.Path})
-		case now.Path == "" || pinnedDisk == (volume.ID{}):
-		case now.Disk == (volume.ID{}):
-			roots[id] = policy.Root{Path: now.Path, Disk: pinnedDisk}
-		case !pinnedDisk.Same(now.Disk):
-			changes = append(changes, policy.Change{
-				Key: "the disk of " + id + " (if it is only unplugged, say no and plug it in)",
-				Was: pinnedDisk.String(),
-				Now: now.Disk.String(),
-			})
-		}
+// confirmAndCommit shows a change to the configuration and, if the person consents, pins it.
+func confirmAndCommit(
+	ctx context.Context, term *terminal, user *person, entry *audit.Entry, change *settings.Change, question string,
+) error {
+	entry.Subject = change.Subject
+	printChanges(term, change.Differences())
+	for _, note := range change.Notes {
+		term.printf("%s\n", text.Escape(note))
 	}
-	return changes
+	if err := user.confirm(ctx, question); err != nil {
+		return err
+	}
+	return change.Commit()
 }
 
 func printChanges(term *terminal, changes []policy.Change) {

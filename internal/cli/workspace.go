@@ -15,6 +15,7 @@ import (
 	"remit/internal/fault"
 	"remit/internal/google"
 	"remit/internal/policy"
+	"remit/internal/settings"
 	"remit/internal/text"
 )
 
@@ -96,7 +97,7 @@ func makeWorkspace(
 		return err
 	}
 
-	entry.Workspace = idsOf(trial.Workspaces)
+	entry.Workspace = settings.IDs(trial.Workspaces)
 	if err := home.Log.Start(*entry); err != nil {
 		return err
 	}
