@@ -98,7 +98,7 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 		"approve", "approve " + p.ID, "undo " + p.ID, "trust", "add .", "tidy root", "prune", "review",
 		"settle " + p.ID + " ran",
 		"passkey list", "passkey remove x", "auth logout", "grant", "workspace init", "workspace seed",
-		"token create t", "import x",
+		"token create t", "import x", "remove w",
 	} {
 		w.atTerminal("y\n", strings.Fields(command)...).wants(2, "[approval_required]", "remit passkey add")
 	}
@@ -120,6 +120,7 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 	for _, command := range []string{
 		"undo -y " + p.ID,
 		"add -y .",
+		"remove -y w",
 		"tidy -y root",
 		"prune -y --older-than 0s",
 		"approve -y --skip 1 " + two.ID,

@@ -232,6 +232,12 @@ func (f *File) OpensBrowser() bool {
 	return on
 }
 
+// ApprovesInClient is OpensBrowser for approval.in_client.
+func (f *File) ApprovesInClient() bool {
+	on, _, _ := f.pinnedBool("approval.in_client")
+	return on
+}
+
 // pinnedBool reports whether the pin has a key as true. known is false if the pin is damaged.
 func (f *File) pinnedBool(key string) (on, known bool, err error) {
 	_, _ = f.Load() // it pins a configuration that has no pin; an invalid one leaves the pin as it is

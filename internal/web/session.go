@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"remit/internal/store"
@@ -20,6 +21,8 @@ type session struct {
 	cookie string
 	secret string
 	key    store.Passkey // the zero key if the person signed in by a link from a terminal
+
+	enrolment atomic.Pointer[enrolment] // the passkey that is being added, if any
 }
 
 // hasSecret reports whether secret is the script's secret for s, which may be nil.

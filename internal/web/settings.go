@@ -1,0 +1,105 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+
+	"remit/internal/fault"
+	"remit/internal/policy"
+	"remit/internal/settings"
+)
+
+// A settingsRequest asks for one change to the configuration. Each route reads the fields that it needs.
+type settingsRequest struct {
+	Path      string        `json:"path"`
+	Workspace string        `json:"workspace"`
+	Writes    policy.Writes `json:"writes"`
+	Setting   string        `json:"setting"` // a key under approval
+	On        bool          `json:"on"`
+	Shown     string        `json:"shown"` // the digest of the change that the person agreed to
+}
+
+// A settingsPreview is a change as the script puts it into its dialog.
+type settingsPreview struct {
+	HTML  string `json:"html"`
+	Shown string `json:"shown"`
+}
+
+// settingsRoute adds the two routes of a change to the configuration. path+"/preview" shows the change and writes
+// nothing. path prepares it again and, if it is still what was shown, pins it under the audit name action.
+func (s *Server) settingsRoute(
+	mux *http.ServeMux, path, action string, prepare func(settingsRequest) (*settings.Change, error),
+) {
+	preview := func(_ *exchange, in settingsRequest) (settingsPreview, error) {
+		change, err := prepare(in)
+		if err == nil {
+			err = s.checkNoLockOut(change)
+		}
+		if err != nil {
+			return settingsPreview{}, err
+		}
+		view, err := s.viewOfChange(change)
+		if err != nil {
+			return settingsPreview{}, err
+		}
+		html, err := fragment("settings-preview", view)
+		return settingsPreview{HTML: html, Shown: view.Digest}, err
+	}
+	commit := func(ex *exchange, in settingsRequest) (empty, error) {
+		change, err := prepare(in)
+		if err != nil {
+			return empty{}, err
+		}
+		ex.entry.Subject = change.Subject
+		if change.Digest() != in.Shown {
+			return empty{}, fault.New(fault.ConfigChanged,
+				"The settings changed after this was shown, so nothing was done. Reload the page, and look again.")
+		}
+		if err := s.checkNoLockOut(change); err != nil {
+			return empty{}, err
+		}
+		return empty{}, change.Commit()
+	}
+	mux.Handle("POST "+path+"/preview", signedInJSON(s, unaudited, preview))
+	mux.Handle("POST "+path, confirmedJSON(s, action, commit))
+}
+
+// checkNoLockOut refuses a change after which nobody could sign in to the page.
+func (s *Server) checkNoLockOut(change *settings.Change) error {
+	ring, _, err := s.home.Passkeys()
+	if err == nil && change.Policy.Approval.RequirePasskey && len(ring.Keys) == 0 {
+		return fault.New(fault.ApprovalRequired,
+			"These settings require a passkey, and you have none, so you could not sign in again. "+
+				"Add one under Passkeys first.")
+	}
+	return err
+}
+
+// A settingsChangeView is all that a person is shown of a change before they agree to it.
+type settingsChangeView struct {
+	Digest       string
+	Groups       []settingsGroup
+	Warnings     []string
+	Notes        []string
+	EarlierEdits bool     // the file has edits that are not trusted yet, which are pinned too
+	Stopped      []string // the routines that would not run afterwards
+}
+
+func (s *Server) viewOfChange(change *settings.Change) (settingsChangeView, error) {
+	view := settingsChangeView{Digest: change.Digest(), Groups: settingsGroups(change), Notes: slices.Clone(change.Notes)}
+	for _, added := range change.Added {
+		root := change.RootOf(added)
+		if warning := settings.WideWarning(root); warning != "" {
+			view.Warnings = append(view.Warnings, warning)
+		}
+		if root != "" && root != added.Path {
+			view.Notes = append(view.Notes, "That place is a link. The folder itself is "+root+".")
+		}
+	}
+	if loaded, err := s.home.Config.Load(); err == nil { // there may be no configuration yet
+		view.EarlierEdits = len(loaded.Changes) > 0
+	}
+	var err error
+	view.Stopped, err = change.StoppedRoutines()
+	return view, err
+}
