@@ -40,7 +40,7 @@ func TestReviewKeepsAFailureInView(t *testing.T) {
 			contains(t, b.text("#plan .bad"), "Step 80", "failed")
 			equal(t, b.text("#plan :is(.moved, .trashed, .new)"), "")
 			equal(t, b.eval("document.querySelectorAll('.outcome').length"), "81")
-			contains(t, b.text(".outcome"), "rolled back", "did not run")
+			contains(t, b.text(".outcome"), "taken back", "did not run")
 			b.checkLayout("failed")
 		})
 	}
@@ -56,7 +56,11 @@ func TestReviewShowsOnlyWhatStandsOfAPartlyUndonePlan(t *testing.T) {
 	planUndo(w, id)
 	b.open(b.review(w) + "/plans/" + id)
 	equal(t, b.text("#outlines .trashed .name"), "b")
-	equal(t, b.text(".steps label"), "1trashaundone|2trashb")
+	equal(t, b.text(".steps label"), "2trashb|1trashaundone")
+	contains(t, b.text("#outcome"), "This still stands: Remit put 1 file in the trash.")
+	b.checkLayout("partly-undone")
+	b.open(b.eval("location.origin") + "/history")
+	contains(t, b.text(".card"), "This still stands: Remit put 1 file in the trash.")
 }
 
 func TestReviewOfAnInterruptedPlan(t *testing.T) {

@@ -8,6 +8,12 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// cardIDs lists the plans whose cards are on the page.
+func (b *browser) cardIDs() string {
+	b.t.Helper()
+	return b.eval("[...document.querySelectorAll('.card')].map(card => card.dataset.id)")
+}
+
 func TestATypedNoRejectsAPlanAndNoAnswerLeavesIt(t *testing.T) {
 	t.Parallel()
 	w, c := planWorld(t, "review", files{"a": "1", "b": "2"})
@@ -52,7 +58,7 @@ func TestReviewCanRejectAPlanWhoseStepsAreDamaged(t *testing.T) {
 	damaged, sound := planValid(c, planTrash("a")), planValid(c, planFolder("d"))
 	w.alterStore(fmt.Sprintf("UPDATE steps SET body = '{' WHERE proposal_id = '%s'", damaged))
 	origin := b.review(w)
-	contains(t, b.text(".card"), damaged, sound)
+	equal(t, b.cardIDs(), sound+","+damaged)
 
 	b.open(origin + "/plans/" + damaged)
 	contains(t, b.text("#plan .bad"), "cannot be shown", "do not match")
@@ -60,7 +66,7 @@ func TestReviewCanRejectAPlanWhoseStepsAreDamaged(t *testing.T) {
 	b.press("reject")
 	b.shows("h1", "rejected")
 	b.open(origin + "/history")
-	contains(t, b.text(".card"), damaged)
+	equal(t, b.cardIDs(), damaged)
 }
 
 func TestReviewSaysThatAPlansStepsAreErased(t *testing.T) {
@@ -72,10 +78,10 @@ func TestReviewSaysThatAPlansStepsAreErased(t *testing.T) {
 	w.alterStore("UPDATE proposals SET status = 'expired'; DELETE FROM steps")
 	origin := b.review(w)
 	b.open(origin + "/history")
-	contains(t, b.text(".card"), id, "1 trash")
+	contains(t, b.cardIDs()+b.text(".card"), id, "1 trashed item")
 	b.open(origin + "/plans/" + id)
 	contains(t, b.text("#erased"), "have been erased")
-	equal(t, b.text("#plan button, #plan .bad"), "")
+	equal(t, b.text("#decide button, #plan .bad"), "")
 }
 
 func TestReviewOffersAPlanAgainOnceItsKeyIsRemoved(t *testing.T) {
@@ -125,7 +131,7 @@ func TestReviewOffersAPlanAgainOnceAPasskeyIsRequired(t *testing.T) {
 
 	w.atTerminal("\n", "approve").wants(1, p.ID)
 	b.signIn(p.ReviewURL)
-	equal(t, b.text("h1 .pill"), "pending")
+	equal(t, b.text("h1 .pill"), "waiting")
 	b.press("approveAndApply")
 	b.shows("h1", "applied")
 }

@@ -76,18 +76,20 @@ func TestReviewAndTerminalFoldNothingThatMatters(t *testing.T) {
 
 	b.open(b.review(w) + "/plans/" + id)
 	// This is the text that can be read without opening anything.
-	page := b.eval(`[...document.querySelectorAll(".steps .name, .diff span")]
+	page := b.eval(`[...document.querySelectorAll(".steps .name, .diff ins")]
 		.filter(part => !part.closest("details")).map(part => part.textContent)`)
 	for _, shown := range []string{page, w.atTerminal("\n", "approve", id).wants(1).stdout} {
-		contains(t, shown, "src/auth.py → attic/auth.py", "other/auth.py → src/auth.py", "src/y.txt", "+the last line")
+		contains(t, shown, "src/auth.py → attic/auth.py", "other/auth.py → src/auth.py", "src/y.txt", "the last line")
 		lacks(t, shown, "inbox/200.txt")
 	}
-	contains(t, b.text("summary"), "300 more removed lines")
+	contains(t, b.text("summary"), "488 more removed lines")
 
 	w.write(files{"inbox/200.txt": "edited since"})
 	b.reload()
 	b.shows("#stale", "Files have changed")
-	equal(t, b.eval("document.querySelector('[data-why]').closest('details').open"), "true")
+	equal(t, b.text("#held .name"), "inbox/200.txt → src/200.txt")
+	equal(t, b.eval("document.querySelector('.steps > li').closest('section').id"), "held")
+	lacks(t, b.reason(202), "Propose again")
 }
 
 func TestReviewShowsARoutinesRulesAndADocumentsCells(t *testing.T) {

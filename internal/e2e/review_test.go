@@ -14,6 +14,12 @@ func move(path, to string) args { return args{"op": "move", "path": path, "to": 
 
 func step(number int) string { return fmt.Sprintf(".steps input[value='%d']", number) }
 
+// stopFollowing keeps the page from learning of changes by itself, as if each came just before a click.
+func (b *browser) stopFollowing() {
+	b.t.Helper()
+	b.eval(`Object.defineProperty(document, "hidden", {value: true})`)
+}
+
 func TestReviewEnrolUntickApproveApplyAndUndo(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
@@ -51,8 +57,10 @@ func TestReviewEnrolUntickApproveApplyAndUndo(t *testing.T) {
 	b.checkLayout("sign-in")
 	b.signIn(p.ReviewURL)
 	contains(t, b.text(".words"), "own words", "I sorted the loose files")
-	equal(t, b.text(".diff .minus, .diff .plus"), "-- file the invoices\n|+- pay the April invoice\n")
-	contains(t, b.text(".rejected"), ".env", "access denied")
+	equal(t, b.text(".diff .text"),
+		"# To do\n- file the invoices\n- renew the tenancy\n|# To do\n- pay the April invoice\n- renew the tenancy\n")
+	b.shows(".twin", "invoice-april.pdf")
+	contains(t, b.text(".rejected"), ".env", "off limits")
 
 	// Step 7 makes the folder that only step 8 needs, and step 4 the one that 5 and 6 need.
 	b.click(step(8))
@@ -80,7 +88,7 @@ func TestReviewEnrolUntickApproveApplyAndUndo(t *testing.T) {
 	b.open(b.eval("location.origin") + "/history")
 	b.checkLayout("history")
 	b.press("undo")
-	b.shows("h1", "Undo 7 changes")
+	b.shows("h1", "Undo: Moves 3 files back")
 	b.press("approveAndApply")
 	b.shows("h1", "applied")
 	equal(t, snapshot(t, w.root), before)
@@ -154,7 +162,7 @@ func TestReviewShowsNamesAndContentAsText(t *testing.T) {
 		".steps":       `a\u202egpj.exe`,
 		".rejected":    "<img",
 		".diff":        `</pre><script>alert(1)</script>\x1b[2J`,
-		".steps .warn": "Needs a person",
+		".steps .warn": "Only you can approve this",
 	} {
 		contains(t, b.text(selector), want)
 	}
@@ -176,6 +184,7 @@ func TestReviewNeverApprovesWhatWasNotShown(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.shows("#totals", "2 steps of 3")
 	contains(t, b.text("#stale")+b.eval("document.querySelector('[data-why]').dataset.why"), "can no longer run", `"b"`)
+	b.stopFollowing()
 	w.atTerminal("\n", "approve", p.ID, "--skip", "3").wants(1)
 	b.press("approveAndApply")
 	b.shows("#problem", "nothing was approved")
@@ -197,6 +206,8 @@ func TestReviewShowsCellsAsAGrid(t *testing.T) {
 	equal(t, b.text(".grid th"), "B|C|2|3|4")
 	contains(t, b.text(".grid del"), `900|"Water"|31`)
 	contains(t, b.text(".grid ins"), "<b>Power</b>")
+	equal(t, b.text(".grid .same span"), `"Rent"`)
+	lacks(t, b.text(".grid :is(ins, del)"), "Rent")
 	equal(t, b.text(".grid .formula"), "formula =SUM(C2:C3)")
 	b.checkLayout("cells")
 	b.press("approveAndApply")

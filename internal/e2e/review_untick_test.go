@@ -70,7 +70,7 @@ func TestReviewUntickingStopsAPlanThatCouldRun(t *testing.T) {
 
 			b.click(step(1))
 			b.shows("#totals", "1 step of 2")
-			equal(t, b.text("h1 .pill")+b.text("#consent")+b.text("[data-do=apply]"), "pending")
+			equal(t, b.text("h1 .pill")+b.text("#consent")+b.text("[data-do=apply]"), "waiting")
 			contains(t, b.text("#unticking"), "nothing will run until you approve")
 			b.checkLayout("withdrawn-" + writes)
 			c.apply(id).fails(refusal)
@@ -113,6 +113,7 @@ func TestReviewSaysWhenUntickingCameTooLate(t *testing.T) {
 	id := planValid(c, planTrash("a"), planTrash("b"))
 	b.open(b.review(w) + "/plans/" + id)
 	b.until("!document.querySelector('[data-do=approve]').disabled")
+	b.stopFollowing()
 	planApprove(w, id, "--apply")
 	b.click(step(1))
 	b.shows("h1", "applied")

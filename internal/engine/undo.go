@@ -15,6 +15,16 @@ const undoKind = "undo"
 // ProposeUndo stores the plan that reverses what a proposal did. It is then approved and applied
 // like any other. If an earlier undo of it was interrupted, that one is returned, to be finished.
 func (s Session) ProposeUndo(ctx context.Context, id string) (store.Proposal, error) {
+	return s.proposeUndo(ctx, id, false)
+}
+
+// ProposeUndoOnce is ProposeUndo for a button that may be pressed twice. An undo that is already waiting is
+// returned if it still does all that a new one would, and is replaced otherwise.
+func (s Session) ProposeUndoOnce(ctx context.Context, id string) (store.Proposal, error) {
+	return s.proposeUndo(ctx, id, true)
+}
+
+func (s Session) proposeUndo(ctx context.Context, id string, once bool) (store.Proposal, error) {
 	original, err := s.Get(ctx, id)
 	if err != nil {
 		return original, err
@@ -34,9 +44,13 @@ func (s Session) ProposeUndo(ctx context.Context, id string) (store.Proposal, er
 	if err != nil {
 		return original, err
 	}
+	var earlier store.Proposal // the last undo that has neither run nor been turned down by a person
 	for _, other := range chain {
 		if other.Undoes == id && (other.Status == store.Applying || other.Status == store.Interrupted) {
 			return s.Get(ctx, other.ID)
+		}
+		if once && other.Undoes == id && checkRejectable(other) == nil {
+			earlier = other
 		}
 	}
 
@@ -47,7 +61,21 @@ func (s Session) ProposeUndo(ctx context.Context, id string) (store.Proposal, er
 	if err != nil {
 		return original, err
 	}
-	return s.save(ctx, target, undo, draft, "")
+	if earlier.ID != "" && s.stillDoes(ctx, target, earlier, draft) {
+		return s.Get(ctx, earlier.ID)
+	}
+	if earlier.Status != store.Pending {
+		return s.save(ctx, target, undo, draft, "")
+	}
+	return s.save(ctx, target, undo, draft, earlier.ID)
+}
+
+// stillDoes reports whether a stored undo can run, and reverses the same steps as a new draft.
+func (e *Engine) stillDoes(ctx context.Context, target Target, undo store.Proposal, draft plan.Draft) bool {
+	review, err := e.review(ctx, target, undo)
+	sameWork := func(a, b plan.Step) bool { return a.Undoes == b.Undoes && a.Summary() == b.Summary() }
+	return err == nil && len(review.Stale) == 0 && undo.RejectedCount == len(draft.Rejected) &&
+		slices.EqualFunc(review.Steps, draft.Steps, sameWork)
 }
 
 // draftUndo reverses the steps that are in effect, and reports those in doubt as rejected.

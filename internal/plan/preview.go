@@ -127,6 +127,7 @@ type Details struct {
 	Diff    string   // unified hunks of a file's text, not escaped. Only a person is shown these
 	Effects []string // sentences on what it does besides entering values, not escaped
 	Cells   []Cell   // in the order in which they are entered
+	Paged   bool     // it makes a PDF, and Effects has a sentence for each page
 }
 
 // A Cell is one value that a step enters in a table. Its strings are escaped.

@@ -2,13 +2,10 @@ package web
 
 import (
 	"context"
-	"strings"
 
 	"remit/internal/engine"
 	"remit/internal/passkey"
-	"remit/internal/plan"
 	"remit/internal/store"
-	"remit/internal/text"
 )
 
 // A card is a proposal with its approval: what a list shows of it, and what heads its own page.
@@ -17,11 +14,19 @@ type card struct {
 	Approval store.Approval
 	Resumes  bool // it was interrupted, and the approval that began it can still finish it
 	ByPolicy bool // `writes: auto` lets it run with no approval
+
+	ReplacedBy string // the id of the plan that took its place, if one did
+	Headline   string // what it does, in a sentence
+	Recap      string // what of it is in effect, as plan.Recap says that, or ""
+	Names      string // some of the items that it acts on
 }
+
+// newCard returns a card with only what the proposal itself says.
+func newCard(p store.Proposal) card { return card{Proposal: p, Headline: tallyOf(p)} }
 
 // cardOf returns the card of a proposal. It reads none of the proposal's steps.
 func (s *Server) cardOf(ctx context.Context, records engine.Session, p store.Proposal) (card, error) {
-	c := card{Proposal: p}
+	c := newCard(p)
 	if !c.Open() {
 		return c, nil
 	}
@@ -73,18 +78,3 @@ func (c card) Rejectable() bool { return c.Status == store.Pending }
 
 // Undoable reports whether the page offers to undo the plan.
 func (c card) Undoable() bool { return engine.Undoable(c.Proposal) }
-
-// Tally counts the plan's steps by operation, in words.
-func (c card) Tally() string { return plan.Totals(c.Totals).String() }
-
-// Heading names a proposal in Remit's own words.
-func (c card) Heading() string {
-	heading := text.Count(c.StepCount, "change") + " in " + text.Escape(strings.Join(c.WorkspaceIDs(), " and "))
-	switch {
-	case c.Undoes != "":
-		return "Undo " + heading
-	case c.Routine != "":
-		return "A routine, starting with " + heading
-	}
-	return heading
-}

@@ -126,12 +126,12 @@ type undoResponse struct {
 	ID string `json:"id"`
 }
 
-// undo proposes the reverse plan, which is then reviewed like any other.
+// undo proposes the reverse plan, unless that is waiting already. It is then reviewed like any other.
 func (s *Server) undo(ex *exchange, _ empty) (undoResponse, error) {
 	changes, err := s.trustedEngine(ex)
 	if err != nil {
 		return undoResponse{}, err
 	}
-	reverse, err := changes.ProposeUndo(ex.Context(), ex.PathValue("id"))
+	reverse, err := changes.ProposeUndoOnce(ex.Context(), ex.PathValue("id"))
 	return undoResponse{ID: reverse.ID}, err
 }

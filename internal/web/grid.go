@@ -28,9 +28,10 @@ type gridRow struct {
 	Cells []gridCell
 }
 
-// A gridCell with no After is one that the plan leaves alone.
+// A gridCell with no text is one that the plan leaves alone.
 type gridCell struct {
 	Before, After string
+	Same          string // what the cell holds, if the step enters just that again
 	Tone          string // its CSS class
 }
 
@@ -73,8 +74,12 @@ func gridOf(cells []plan.Cell) gridView {
 		rowPrefix = "+"
 		columnName = func(column int) string { return strconv.Itoa(column + 1) }
 	}
+	rows := fmt.Sprint("row ", cells[0].Row+1)
+	if last := cells[len(cells)-1].Row; last != cells[0].Row {
+		rows = fmt.Sprintf("rows %d to %d", cells[0].Row+1, last+1)
+	}
 	view := gridView{
-		Title:  fmt.Sprintf("%s rows %d to %d", title, cells[0].Row+1, cells[len(cells)-1].Row+1),
+		Title:  fmt.Sprintf("%s %s", title, rows),
 		Folded: !slices.ContainsFunc(cells, func(cell plan.Cell) bool { return cell.Formula }),
 	}
 
@@ -98,14 +103,14 @@ func gridOf(cells []plan.Cell) gridView {
 }
 
 func gridCellOf(cell plan.Cell) gridCell {
-	shown := gridCell{After: cell.After}
-	switch {
-	case cell.Formula:
-		shown.Tone = "formula"
-	case cell.Unchanged:
-		shown.Tone = "same"
+	if cell.Unchanged {
+		return gridCell{Same: cell.After, Tone: "same"}
 	}
-	if !cell.WasBlank && !cell.Unchanged {
+	shown := gridCell{After: cell.After}
+	if cell.Formula {
+		shown.Tone = "formula"
+	}
+	if !cell.WasBlank {
 		shown.Before = cell.Before
 	}
 	return shown

@@ -12,62 +12,66 @@ import (
 	"remit/internal/store"
 )
 
-// chunkSize is how many steps the browser lays out at a time.
-const chunkSize = 100
+// fewLeading is the most steps that may stand between the top of a plan's page and its search box.
+const fewLeading = 30
 
 // A planView is the data of a plan's page.
 type planView struct {
 	card
+	Notices    noticesView
 	Places     []string      // the folders, or whatever else the plan changes
 	Saves      *plan.Routine // the routine that it saves, if any
 	Unreadable string        // why the steps cannot be shown, if so
 	Erased     bool          // its steps were pruned, or have expired
+	InDoubt    int           // how many steps may or may not have run
 	StepTotal  string        // how many steps are shown, in words
-	InEffect   int           // how many steps are in effect
 	Keeping    string        // a sentence on what Remit keeps so that the plan can be undone
-	Flagged    int           // how many steps have a warning, or need a person
-	Outlines   []outlineView
-	Groups     []groupView
-	Rejected   []plan.Rejection
+
+	Leading     []groupView // the steps that destroy or warn
+	Groups      []groupView // all the others
+	Searchable  bool        // there are more steps than can be seen at a glance
+	SearchFirst bool        // so many steps lead that the search box comes before them
+	Outlines    []outlineView
+	LeftOut     []leftOutView
 }
 
-// Open reports whether the plan can be approved here, which it cannot unless its steps are shown.
-func (view *planView) Open() bool { return view.card.Open() && view.Unreadable == "" }
-
-// A groupView is a group of related steps, under one heading.
-type groupView struct {
-	Title  string
-	Size   string
-	Tally  string       // a summary of the folded steps
-	Open   bool         // the steps can be unticked
-	Shown  [][]stepView // in chunks of chunkSize
-	Folded [][]stepView // likewise, and hidden until the person unfolds them
+// Open reports whether the plan can be approved here. It cannot unless its steps are shown, and none is in doubt.
+func (view *planView) Open() bool {
+	return view.card.Open() && view.Unreadable == "" && view.InDoubt == 0
 }
 
-// A stepView is one step's line. It has only fields, which a template reads far faster than methods.
-type stepView struct {
-	Number  int
-	Open    bool      // it can be unticked
-	Tone    plan.Mark // the CSS class that colours its verb
-	Verb    string
-	Object  string
-	Outcome string // what became of a step that is not in effect
-	Detail  *stepDetail
+// Why returns the reason why the plan's run stopped, or "".
+func (view *planView) Why() string { return forPerson(view.Failure) }
+
+// Remarks returns Remit's own notes on the plan, but for the one that names a plan which it replaces.
+func (view *planView) Remarks() (remarks []string) {
+	replaced := engine.Replaces(view.Proposal)
+	for _, note := range view.Notes {
+		if replaced == "" || !strings.Contains(note, replaced) {
+			remarks = append(remarks, forPerson(note))
+		}
+	}
+	return remarks
 }
 
 func (s *Server) planRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /{$}", signedInPage(s, "pending", s.pendingPage))
+	mux.Handle("POST /{$}", signedInJSON(s, unaudited, s.refreshWaiting))
 	mux.Handle("GET /history", signedInPage(s, "history", s.historyPage))
 	mux.Handle("GET /plans/{id}", signedInPage(s, "plan", s.planPage))
+	mux.Handle("GET /plans/{id}/steps/{number}/picture", signedInImage(s, s.stepPicture))
+	mux.Handle("GET /plans/{id}/steps/{number}/pages/{page}", signedInImage(s, s.stepPicture))
 
-	mux.Handle("POST /plans/{id}/trim", signedInJSON(s, unaudited, s.previewSkip))
+	mux.Handle("POST /plans/{id}/trim", signedInJSON(s, unaudited, personal(s.previewSkip)))
 	mux.Handle("POST /plans/{id}/standing", signedInJSON(s, unaudited, s.planStatus))
-	mux.Handle("POST /plans/{id}/withdraw", signedInJSON(s, unaudited, s.withdraw)) // it writes its own row
+	mux.Handle("POST /plans/{id}/folder", signedInJSON(s, unaudited, personal(s.openFolder)))
+	mux.Handle("POST /plans/{id}/twins", signedInJSON(s, unaudited, personal(s.findTwins)))
+	mux.Handle("POST /plans/{id}/withdraw", signedInJSON(s, unaudited, personal(s.withdraw))) // it writes its own row
 	mux.Handle("POST /plans/{id}/challenge", signedInJSON(s, unaudited, s.approvalChallenge))
-	mux.Handle("POST /plans/{id}/approve", signedInJSON(s, "approve", s.approve))
-	mux.Handle("POST /plans/{id}/apply", signedInJSON(s, "apply", s.apply))
-	mux.Handle("POST /plans/{id}/reject", signedInJSON(s, "reject", s.reject))
-	mux.Handle("POST /plans/{id}/undo", signedInJSON(s, "undo", s.undo))
+	mux.Handle("POST /plans/{id}/approve", signedInJSON(s, "approve", personal(s.approve)))
+	mux.Handle("POST /plans/{id}/apply", signedInJSON(s, "apply", personal(s.apply)))
+	mux.Handle("POST /plans/{id}/reject", signedInJSON(s, "reject", personal(s.reject)))
+	mux.Handle("POST /plans/{id}/undo", signedInJSON(s, "undo", personal(s.undo)))
 }
 
 func (s *Server) planPage(ex *exchange) (pageData[*planView], error) {
@@ -75,60 +79,92 @@ func (s *Server) planPage(ex *exchange) (pageData[*planView], error) {
 	if err != nil {
 		return pageData[*planView]{}, err
 	}
-	view := &planView{card: shown}
+	records := s.recordsEngine(ex)
+	if shown.Status == store.Rejected {
+		all, err := records.Store.Proposals("")
+		if err != nil {
+			return pageData[*planView]{}, err
+		}
+		shown.ReplacedBy = replacementsIn(all)[shown.ID]
+	}
+
+	view := &planView{card: shown, Notices: s.notices(ex)}
 	for _, place := range (engine.Plan{Proposal: shown.Proposal}).Places() {
 		view.Places = append(view.Places, abbreviateHome(place.Where))
 	}
-	records := s.recordsEngine(ex)
+	var rejected []plan.Rejection
 	loaded, err := records.Load(shown.Proposal)
 	if err == nil {
-		view.Rejected, err = records.RejectionsOf(shown.ID, 0, store.NoLimit)
+		rejected, err = records.RejectionsOf(shown.ID, 0, store.NoLimit)
 	}
 	if err == nil {
-		view.Saves, err = loaded.Saves()
+		err = view.addPlan(loaded, rejected, true)
 	}
-	if err == nil {
-		view.addSteps(loaded)
-	} else {
-		view.Unreadable = fault.From(err).Message // the person can still reject it
+	if err != nil {
+		view.Unreadable = forPerson(fault.From(err).Message) // the person can still reject it
 	}
-	return titled(view.Heading(), view), nil
+	return titled(view.Headline, view), nil
 }
 
-// addSteps fills in the steps and the outlines. For an open plan they show what would run. For any
-// other, the list has every step and the outlines show what is in effect.
-func (view *planView) addSteps(loaded engine.Plan) {
-	var inEffect []plan.Step
-	for _, done := range loaded.InEffect() {
-		inEffect = append(inEffect, done.Step)
+// staticPreview returns a plan as HTML for review.css and plan.css, with no script, control, image or link.
+func staticPreview(loaded engine.Plan, rejected []plan.Rejection) (html string, err error) {
+	view := &planView{card: newCard(loaded.Proposal)}
+	if err := view.addPlan(loaded, rejected, false); err != nil {
+		return "", err
 	}
-	view.InEffect = len(inEffect)
+	return fragment("static-plan", view)
+}
+
+// addPlan fills in all that comes from the plan's steps. For an open plan, that is what would run. For any other, the
+// list has every step and the outlines show what is in effect. Unless live is set, it leaves out what needs a script.
+func (view *planView) addPlan(loaded engine.Plan, rejected []plan.Rejection, live bool) (err error) {
+	if view.Saves, err = loaded.Saves(); err != nil {
+		return err
+	}
+	if view.Status != store.Applying {
+		view.InDoubt = len(loaded.InDoubt())
+	}
+	view.LeftOut = leftOutOf(rejected, view.Undoes != "")
 	view.Erased = len(loaded.Steps) == 0 && loaded.StepCount > 0
+	view.describe(loaded)
 
 	steps := loaded.Steps
-	switch {
-	case view.Open():
+	if view.Open() {
 		steps = loaded.Remaining()
-		view.Keeping = plan.Keeping(steps)
-		view.Outlines = outlinesOf(view.Status, steps, steps)
-	case len(inEffect) > 0 && view.Status != store.Applying:
-		view.Outlines = outlinesOf(view.Status, steps, inEffect)
+		view.Keeping = describeKeeping(steps)
 	}
 	view.StepTotal = describeTotal(len(steps), 0)
-
-	for _, group := range plan.Groups(steps, true) {
-		shown := groupView{
-			Title:  group.Title,
-			Size:   group.Size(),
-			Open:   view.Open(),
-			Shown:  view.stepChunks(group.Shown, loaded.Journal),
-			Folded: view.stepChunks(group.Folded, loaded.Journal),
-		}
-		if len(group.Folded) > 0 {
-			shown.Tally = group.Tally()
-		}
-		view.Groups = append(view.Groups, shown)
+	layout := stepLayout{
+		status:   view.Status,
+		journal:  loaded.Journal,
+		open:     live && view.Open(),
+		pictures: live && view.Local,
 	}
+	view.Leading, view.Groups = layout.groups(steps)
+	if !live {
+		return nil
+	}
+
+	view.Searchable = len(steps) > fewLeading/2
+	leading := 0
+	for _, group := range view.Leading {
+		leading += len(slices.Concat(group.Shown...))
+	}
+	view.SearchFirst = leading > fewLeading
+	if staying := stepsInEffect(loaded); view.Open() {
+		view.Outlines = outlinesOf(view.Status, steps, steps)
+	} else if len(staying) > 0 && view.Status != store.Applying && !view.card.Open() {
+		view.Outlines = outlinesOf(view.Status, steps, staying)
+	}
+	return nil
+}
+
+// stepsInEffect returns the steps that have run and not been reversed.
+func stepsInEffect(loaded engine.Plan) (steps []plan.Step) {
+	for _, done := range loaded.InEffect() {
+		steps = append(steps, done.Step)
+	}
+	return steps
 }
 
 // abbreviateHome writes the user's home folder as ~.
@@ -137,46 +173,4 @@ func abbreviateHome(path string) string {
 		return "~" + path[len(home):]
 	}
 	return path
-}
-
-// stepChunks returns the views of some steps, in chunks. It also counts them in view.Flagged.
-func (view *planView) stepChunks(steps []plan.Line, journal map[int]store.JournalEntry) [][]stepView {
-	shown := make([]stepView, len(steps))
-	open := view.Open()
-	for i, step := range steps {
-		shown[i] = stepView{
-			Number:  step.Number,
-			Open:    open,
-			Verb:    step.Verb,
-			Object:  step.Object,
-			Outcome: outcomeOf(view.Status, journal[step.Number].State),
-			Detail:  detailOf(step.Step),
-		}
-		if open || shown[i].Outcome == "" {
-			shown[i].Tone = step.Effect.Mark()
-		}
-		if step.ReviewReason != "" || step.Warning != "" {
-			view.Flagged++
-		}
-	}
-	return slices.Collect(slices.Chunk(shown, chunkSize))
-}
-
-// outcomeOf says what became of a step. It is "" for one that is in effect, or whose plan is still pending.
-func outcomeOf(status store.Status, state store.State) string {
-	switch {
-	case state == store.Done || status == store.Pending:
-		return ""
-	case status == store.Applying:
-		return "not finished"
-	case state != store.NotBegun && state != store.Reversed:
-		return "in doubt"
-	case status == store.Interrupted:
-		return "yet to run"
-	case state == store.NotBegun:
-		return "did not run"
-	case status == store.Failed:
-		return "rolled back"
-	}
-	return "undone"
 }

@@ -33,11 +33,12 @@ func previewSelection(ex *exchange, changes engine.Session, in selection) (engin
 type planStatus struct {
 	State  string `json:"state"`
 	MayRun bool   `json:"mayRun"`
+	Stored string `json:"stored"` // the hash of the plan as it is stored
 }
 
 func (s *Server) planStatus(ex *exchange, _ empty) (planStatus, error) {
 	c, err := s.requestedCard(ex)
-	return planStatus{State: c.State(), MayRun: c.MayRun()}, err
+	return planStatus{State: c.State(), MayRun: c.MayRun(), Stored: c.PlanHash}, err
 }
 
 // A withdrawResponse says whether the plan was free to run until this request stopped it.
@@ -71,14 +72,15 @@ var errTooLate = fault.New(fault.ProposalNotPending, "That step could not be unt
 // A skipResponse describes what a selection would leave. No step is removed until the plan is approved.
 type skipResponse struct {
 	planStatus
-	Hash    string         `json:"hash"`
-	Skipped []int          `json:"struck"`  // the steps that would be removed
-	Stale   map[int]string `json:"stale"`   // why steps cannot run without those that are unticked
-	Changed map[int]string `json:"changed"` // why steps cannot run even with none unticked
-	Empty   bool           `json:"empty"`   // no step would be left
-	Totals  string         `json:"totals"`
-	Outline string         `json:"outline"` // HTML
-	Keeping string         `json:"keeping"` // HTML
+	Hash     string         `json:"hash"`
+	Skipped  []int          `json:"struck"`  // the steps that would be removed
+	Stale    map[int]string `json:"stale"`   // why steps cannot run without those that are unticked
+	Changed  map[int]string `json:"changed"` // why steps cannot run even with none unticked
+	Empty    bool           `json:"empty"`   // no step would be left
+	Totals   string         `json:"totals"`
+	Headline string         `json:"headline"`
+	Keeping  string         `json:"keeping"`
+	Outline  string         `json:"outline"` // HTML
 }
 
 // previewSkip tells the script what the person's selection would leave of a plan.
@@ -99,18 +101,17 @@ func (s *Server) previewSkip(ex *exchange, in selection) (skipResponse, error) {
 	}
 
 	out := skipResponse{
-		Hash:    preview.Hash,
-		Skipped: append([]int{}, preview.Skipped...),
-		Stale:   reasonsOf(preview.Stale),
-		Changed: reasonsOf(whole.Stale),
-		Empty:   len(preview.Staying) == 0 && len(preview.Skipped) > 0,
-		Totals:  describeTotal(len(preview.Staying), len(preview.Skipped)),
+		Hash:     preview.Hash,
+		Skipped:  append([]int{}, preview.Skipped...),
+		Stale:    reasonsOf(preview.Stale),
+		Changed:  reasonsOf(whole.Stale),
+		Empty:    len(preview.Staying) == 0 && len(preview.Skipped) > 0,
+		Totals:   describeTotal(len(preview.Staying), len(preview.Skipped)),
+		Headline: headlineOf(preview.Proposal, preview.Staying),
+		Keeping:  describeKeeping(preview.Staying),
 	}
 	outlines := outlinesOf(preview.Status, preview.Remaining(), preview.Staying)
 	if out.Outline, err = fragment("outlines", outlines); err != nil {
-		return skipResponse{}, err
-	}
-	if out.Keeping, err = fragment("sentence", plan.Keeping(preview.Staying)); err != nil {
 		return skipResponse{}, err
 	}
 	out.planStatus, err = s.planStatus(ex, empty{})
@@ -121,7 +122,7 @@ func (s *Server) previewSkip(ex *exchange, in selection) (skipResponse, error) {
 func reasonsOf(stale []plan.Rejection) map[int]string {
 	reasons := map[int]string{}
 	for _, step := range stale {
-		reasons[step.Index] = text.Escape(step.Detail)
+		reasons[step.Index] = forPerson(text.Escape(step.Detail))
 	}
 	return reasons
 }
@@ -132,4 +133,13 @@ func describeTotal(staying, skipped int) string {
 		return text.Count(staying, "step")
 	}
 	return text.Count(staying, "step") + " of " + humanize.Comma(int64(staying+skipped))
+}
+
+// describeKeeping says how much room it takes to let steps be undone, or is "" if they need none.
+func describeKeeping(steps []plan.Step) string {
+	kept := plan.KeptBytes(steps)
+	if kept == 0 {
+		return ""
+	}
+	return "Remit keeps what this trashes or replaces (" + text.Size(kept) + "), so that you can undo it."
 }

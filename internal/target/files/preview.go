@@ -37,6 +37,7 @@ func (s *Step) Details() plan.Details {
 	if s.Made != nil {
 		details = s.Made.details()
 	}
+	details.Paged = s.Op == MakePDF
 	details.Diff = s.Diff
 	if s.writesWholeFile() && s.Creates() && s.Blob.IsZero() {
 		details.Diff = text.DiffProposed(nil, s.Content, "")

@@ -2,23 +2,23 @@
 // on what, and the approval is for the hash that it answers with.
 //
 // A step is never drawn unticked while the plan could still run with it.
+import { drawMatches } from "./find.js";
+import { busy, focusSelector, follow } from "./follow.js";
+import { drawTwins, watchPictures } from "./pictures.js";
 import { report, send, sign } from "./server.js";
+import { boxes, drawSteps, noteTick, numberOf, reveal } from "./steps.js";
 import { forget, recall, remember, watch } from "./unticked.js";
 
 const $ = (id) => document.getElementById(id);
 const plan = $("plan");
-const boxes = [...document.querySelectorAll(".steps input")];
-const groupBoxes = [...document.querySelectorAll("[data-all]")];
+let drawnHash = plan?.dataset.hash; // of the plan that the headline and the trees show
 let trimmed; // what the last choice leaves, once it is known
 let choiceCount = 0; // counts choices, so that only the answer to the last is drawn
 let inFlight = 0; // choices that have not been answered
 let withdrawals = Promise.resolve(); // settles when every untick so far has reached Remit
 
 const path = (action) => `/plans/${plan.dataset.id}/${action}`;
-const members = (groupBox) => [...groupBox.closest(".group").querySelectorAll(".steps input")];
-const numberOf = (box) => Number(box.value);
 const mayRun = () => plan.hasAttribute("data-may-run");
-const busy = () => document.body.ariaBusy === "true";
 
 // unticked returns the steps that the person has unticked, of those that are still in the plan.
 function unticked() {
@@ -35,28 +35,6 @@ function drawButtons() {
   document.querySelector("[data-do=apply]")?.toggleAttribute("hidden", !ready);
 }
 
-// drawSteps unticks the steps that will not run, and gives the reason for each that the person did not untick.
-function drawSteps({ skip, struck = skip, stale = {}, changed = {} }) {
-  const chosen = new Set(skip);
-  const dropped = new Set(struck);
-  for (const box of boxes) {
-    const number = numberOf(box);
-    box.checked = !dropped.has(number);
-    box.disabled = dropped.has(number) && !chosen.has(number);
-    const sideEffect = number in stale ? "It depends on a step that will not run." : "No step that is left needs it.";
-    const why = changed[number] ?? (box.disabled ? sideEffect : "");
-    if (why && !box.checked) box.parentNode.dataset.why = why;
-    else delete box.parentNode.dataset.why;
-    if (number in changed) box.closest("details")?.setAttribute("open", ""); // or its reason would not be seen
-  }
-  for (const groupBox of groupBoxes) {
-    const ticked = members(groupBox).map((box) => box.checked);
-    groupBox.disabled = false;
-    groupBox.checked = ticked.includes(true);
-    groupBox.indeterminate = groupBox.checked && ticked.includes(false);
-  }
-}
-
 function notify(id, message) {
   $(id).textContent = message;
   $(id).hidden = !message;
@@ -65,7 +43,7 @@ function notify(id, message) {
 function drawNotices({ changed, overruled }) {
   const stale = Object.keys(changed).length > 0;
   notify("stale", stale
-    ? "Files have changed since this was proposed. The steps that can no longer run are unticked, each with its reason."
+    ? "Files have changed since this was proposed. The steps that can no longer run are unticked, at the top."
     : "");
   $("consent")?.toggleAttribute("hidden", stale);
   if (overruled) {
@@ -81,16 +59,39 @@ function drawWithdrawn() {
   document.querySelector("[data-do=apply]")?.remove();
   if (plan.dataset.state === "approved") {
     plan.dataset.state = "pending";
-    Object.assign(plan.querySelector("h1 .pill"), { className: "pill pending", textContent: "pending" });
+    Object.assign(plan.querySelector("h1 .pill"), { className: "pill pending", textContent: "waiting" });
   }
   notify("unticking", "You unticked a step, so nothing will run until you approve what is left.");
 }
 
-// reloadIfOutdated reloads the page if the plan no longer stands as it was drawn, and reports whether it did.
-function reloadIfOutdated(status) {
-  const outdated = status.state !== plan.dataset.state || status.mayRun !== mayRun();
-  if (outdated) location.reload();
+// reloadIfOutdated reloads the page if the plan no longer stands as it was drawn, and reports whether it did. The
+// browser keeps the scroll position, and comeBack the rest.
+function reloadIfOutdated({ state, stored, ...status }) {
+  const outdated = state !== plan.dataset.state || stored !== plan.dataset.hash || status.mayRun !== mayRun();
+  if (outdated) {
+    sessionStorage.place = JSON.stringify({ focus: focusSelector(), query: $("find")?.value });
+    location.reload();
+  }
   return outdated;
+}
+
+// comeBack puts the person where they were before the page reloaded itself, or at the outcome of their own action.
+function comeBack() {
+  const { focus, query, acted } = JSON.parse(sessionStorage.place ?? "{}");
+  sessionStorage.removeItem("place");
+  if (query && $("find")) {
+    $("find").value = query;
+    drawMatches();
+  }
+  if (acted && $("outcome").firstElementChild) {
+    $("outcome").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  } else if (focus) {
+    const control = document.querySelector(`${focus}:not(:disabled, [hidden])`) ?? $("decide") ?? $("outcome");
+    reveal(control);
+    control.focus({ preventScroll: true });
+  }
+  history.scrollRestoration = "auto";
 }
 
 // trim asks Remit what the person's choice leaves, and draws that.
@@ -112,8 +113,14 @@ async function trim() {
   drawSteps(trimmed);
   drawNotices(trimmed);
   $("totals").textContent = trimmed.totals;
-  $("outlines").innerHTML = trimmed.outline; // from the same templates as the page
-  $("keeping").innerHTML = trimmed.keeping;
+  $("keeping").textContent = trimmed.keeping;
+  if (trimmed.hash !== drawnHash) {
+    drawnHash = trimmed.hash;
+    $("headline").textContent = trimmed.headline;
+    $("outlines").innerHTML = trimmed.outline; // from the same templates as the page
+  }
+  drawMatches();
+  watchPictures();
   drawButtons();
 }
 
@@ -132,22 +139,21 @@ async function withdraw() {
 }
 
 function tick({ target }) {
+  if (target.type !== "checkbox") return;
   const numbers = recall(plan.dataset.id);
-  for (const box of "all" in target.dataset ? members(target) : [target]) {
-    numbers[target.checked ? "delete" : "add"](numberOf(box));
-  }
+  noteTick(target, numbers);
   remember(plan.dataset.id, numbers);
   report();
   if (!target.checked) withdrawals = withdrawals.then(withdraw);
   trim().catch(report);
 }
 
-// pollStatus reloads the page if the plan has been approved, run or turned down somewhere else.
+// pollStatus reloads the page if the plan has been approved, run, changed, undone or turned down somewhere else.
 async function pollStatus() {
   const turn = choiceCount;
-  if (busy() || inFlight > 0 || document.hidden) return;
-  const status = await send(path("standing")).catch(() => undefined); // the next action says what is wrong
-  if (status && turn === choiceCount && !busy()) reloadIfOutdated(status);
+  if (inFlight > 0) return;
+  const status = await send(path("standing"));
+  if (turn === choiceCount && !busy()) reloadIfOutdated(status);
 }
 
 async function approve() {
@@ -177,6 +183,8 @@ const thenReload = (...steps) => async () => {
     $("steps").inert = false;
     throw error;
   }
+  sessionStorage.place = JSON.stringify({ acted: true, focus: "#decide" });
+  if (steps.at(-1) !== approve) history.scrollRestoration = "manual"; // the page opens at its outcome
   location.reload();
 };
 
@@ -188,20 +196,31 @@ export const actions = {
   async undo({ id }) {
     location.assign(`/plans/${(await send(`/plans/${id}/undo`)).id}`);
   },
+  // openFolder draws more of a folder in one of the trees.
+  async openFolder({ at }, button) {
+    const list = button.closest("ul");
+    const drawn = list.children.length - 1;
+    const { html } = await send(path("folder"), { shown: plan.dataset.hash, skip: trimmed?.struck, at, drawn });
+    const parent = list.parentNode;
+    list.outerHTML = html; // from the same templates as the page
+    const next = parent.querySelector(":scope > ul").children[drawn];
+    next.tabIndex = -1;
+    next.focus();
+  },
 };
 
 function beginReview() {
   drawSteps({ skip: mayRun() ? [] : unticked() }); // the boxes come disabled, so that no click is missed
   plan.addEventListener("change", tick);
   watch(plan.dataset.id, () => busy() || trim().catch(report));
-  document.addEventListener("visibilitychange", pollStatus);
-  addEventListener("focus", pollStatus);
-  setInterval(() => {
-    if (mayRun() || trimmed?.skip.length > 0) pollStatus();
-  }, 2000);
-  trim().catch(report);
+  // Twins are a help and no more, so the plan can be judged without them, and is checked first.
+  trim().then(() => drawTwins().catch(() => {}), report);
 }
 
-if (plan?.hasAttribute("data-open")) beginReview();
-else if (plan?.dataset.state === "applying") setTimeout(() => location.reload(), 1000);
-else if (plan && !plan.hasAttribute("data-unreadable")) forget(plan.dataset.id);
+if (plan) {
+  if (plan.hasAttribute("data-open")) beginReview();
+  else if (plan.dataset.state !== "applying" && !plan.hasAttribute("data-held")) forget(plan.dataset.id);
+  comeBack();
+  watchPictures();
+  follow(pollStatus);
+}
