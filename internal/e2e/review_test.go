@@ -206,7 +206,7 @@ func TestReviewShowsCellsAsAGrid(t *testing.T) {
 	equal(t, b.text(".grid th"), "B|C|2|3|4")
 	contains(t, b.text(".grid del"), `900|"Water"|31`)
 	contains(t, b.text(".grid ins"), "<b>Power</b>")
-	equal(t, b.text(".grid .same span"), `"Rent"`)
+	equal(t, b.text(".grid .same span"), `"Rent" as typed`)
 	lacks(t, b.text(".grid :is(ins, del)"), "Rent")
 	equal(t, b.text(".grid .formula"), "formula =SUM(C2:C3)")
 	b.checkLayout("cells")

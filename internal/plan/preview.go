@@ -137,6 +137,9 @@ type Cell struct {
 	Formula       bool // After is one. No preview leaves out a formula
 	WasBlank      bool
 	Unchanged     bool
+	// Retyped is set if the cell's own text is typed into it again. It then changes only if that is read
+	// as something else, such as a number or a date.
+	Retyped bool
 
 	Table       *Table // shared by all of that table's cells
 	Row, Column int    // from 0

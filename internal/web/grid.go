@@ -106,6 +106,9 @@ func gridCellOf(cell plan.Cell) gridCell {
 	if cell.Unchanged {
 		return gridCell{Same: cell.After, Tone: "same"}
 	}
+	if cell.Retyped {
+		return gridCell{Same: cell.After, Tone: "same retyped"}
+	}
 	shown := gridCell{After: cell.After}
 	if cell.Formula {
 		shown.Tone = "formula"

@@ -110,6 +110,7 @@ func (s Step) Details() plan.Details {
 			Formula:   edit.Value.Kind == grid.Formula,
 			WasBlank:  edit.Was.Kind == grid.Blank,
 			Unchanged: edit.Value == edit.Was,
+			Retyped:   edit.Value.Kind == grid.Typed && edit.Was.Kind != grid.Formula && edit.Value.Text == edit.Was.Text,
 			Table:     tables[edit.Tab],
 			Row:       edit.Row,
 			Column:    edit.Col,
