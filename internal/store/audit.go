@@ -120,18 +120,6 @@ func (r Reader) AuditFrom(id int64) iter.Seq2[AuditRow, error] {
 	return streamRows(r, scanAudit, selectAudit+"WHERE id >= ? ORDER BY id", id)
 }
 
-// An AuditFilter selects rows. An empty field selects all.
-type AuditFilter struct {
-	Actor, Outcome, Tool, Workspace, ProposalID string
-}
-
-// AuditBefore returns up to limit rows that pass a filter and have ids below id, newest first.
-func (r Reader) AuditBefore(id int64, f AuditFilter, limit int) ([]AuditRow, error) {
-	const query = selectAudit + `WHERE id < ?1 AND ?2 IN ('', actor) AND ?3 IN ('', outcome) AND ?4 IN ('', tool)
-		AND ?5 IN ('', workspace) AND ?6 IN ('', proposal_id) ORDER BY id DESC LIMIT ?7`
-	return allRows(r, scanAudit, query, id, f.Actor, f.Outcome, f.Tool, f.Workspace, f.ProposalID, limit)
-}
-
 const selectAudit = `SELECT id, v, ts, correlation_id, actor, ifnull(principal, ''), tool,
 	ifnull(workspace, ''), ifnull(target, ''), outcome, ifnull(reason_code, ''),
 	ifnull(proposal_id, ''), ifnull(plan_hash, ''), ifnull(rejections, ''), ifnull(approved_by, ''),

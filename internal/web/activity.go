@@ -1,68 +1,169 @@
 package web
 
 import (
-	"math"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"remit/internal/audit"
-	"remit/internal/store"
+	"remit/internal/fault"
+	"remit/internal/feature/activity"
 )
 
 func (s *Server) activityRoutes(mux *http.ServeMux) {
+	mux.Handle("GET /activity", signedInPage(s, "activity", s.activityPage))
+	mux.Handle("GET /activity/file", signedInPage(s, "story", s.storyPage))
 	mux.Handle("GET /audit", signedInPage(s, "audit", s.auditPage))
-	mux.Handle("POST /audit/verify", signedInJSON(s, unaudited, s.verifyAudit))
+
+	// Checking the chain reads the whole log. So the script asks for it only once a page has been
+	// drawn, and pages that ask meanwhile share the answer.
+	var checking singleflight.Group
+	verify := func(*exchange, empty) (audit.Verdict, error) {
+		shared, err, _ := checking.Do("", func() (any, error) { return s.home.Log.Verify("") })
+		verdict, _ := shared.(audit.Verdict)
+		return verdict, err
+	}
+	mux.Handle("POST /audit/verify", signedInJSON(s, unaudited, verify))
 }
 
-// An auditView is the data of one page of the audit log.
-type auditView struct {
-	store.AuditFilter
-	Rows  []auditLine
-	Older string // the address of the next page
+func (s *Server) activityReader() activity.Reader {
+	return activity.Reader{Engine: s.home.Engine, Zone: time.Local, Limits: activity.DefaultLimits}
 }
 
-// An auditLine is a row of the audit log, with its time parsed for the template.
-type auditLine struct{ store.AuditRow }
-
-func (l auditLine) Time() time.Time {
-	at, _ := time.Parse(time.RFC3339, l.TS) // verifying the chain reports a damaged row
-	return at
+// A logFilter is the filter that the account and the full record share, as its form shows it.
+type logFilter struct {
+	activity.Query
+	From, To string // dates, both included
 }
 
-// Actors returns the choices of the filter by actor.
-func (auditView) Actors() []string {
-	return []string{string(audit.Client), string(audit.CLI), string(audit.Review), string(audit.System)}
+// logFilterOf reads the filter in a request's address.
+func logFilterOf(ex *exchange) (logFilter, error) {
+	f := logFilter{From: ex.FormValue("from"), To: ex.FormValue("to")}
+	f.Workspace = ex.FormValue("workspace")
+	f.Name = strings.TrimSpace(ex.FormValue("file"))
+	f.Before, _ = strconv.ParseInt(ex.FormValue("before"), 10, 64) // with none, it starts at the newest row
+
+	var err error
+	if f.Start, err = parseDay(f.From); err != nil {
+		return f, err
+	}
+	lastDay, err := parseDay(f.To)
+	if err != nil || f.To == "" {
+		return f, err
+	}
+	if lastDay.Before(f.Start) {
+		return f, fault.New(fault.InvalidArgument, "The first day is after the last. Go back, and swap them.")
+	}
+	f.End = activity.NextDay(lastDay)
+	return f, nil
 }
 
-// Outcomes returns the choices of the filter by outcome.
-func (auditView) Outcomes() []string {
-	return []string{string(audit.OK), string(audit.Refused), string(audit.Error), string(audit.Started)}
-}
-
-func (s *Server) auditPage(ex *exchange) (pageData[*auditView], error) {
-	view := &auditView{AuditFilter: store.AuditFilter{
-		Actor:      ex.FormValue("actor"),
-		Outcome:    ex.FormValue("outcome"),
-		Tool:       ex.FormValue("tool"),
-		Workspace:  ex.FormValue("workspace"),
-		ProposalID: ex.FormValue("plan"),
-	}}
-	below, err := strconv.ParseInt(ex.FormValue("before"), 10, 64)
+// parseDay returns the start of a day in local time, or the zero time for "".
+func parseDay(date string) (time.Time, error) {
+	if date == "" {
+		return time.Time{}, nil
+	}
+	noon, err := time.ParseInLocation(time.DateTime, date+" 12:00:00", time.Local)
 	if err != nil {
-		below = math.MaxInt64
+		return noon, fault.New(fault.InvalidArgument, "“%.40s” is not a date. Go back, and pick one.", date)
 	}
-	rows, err := s.home.Log.Store.AuditBefore(below, view.AuditFilter, pageRows+1)
-	if len(rows) > pageRows {
-		rows = rows[:pageRows]
-		view.Older = olderPageURL(ex, strconv.FormatInt(rows[pageRows-1].ID, 10))
-	}
-	for _, row := range rows {
-		view.Rows = append(view.Rows, auditLine{AuditRow: row})
-	}
-	return titled("Audit log", view), err
+	return activity.StartOfDay(noon), nil
 }
 
-// verifyAudit checks the log's hash chain. That reads the whole log, so the script asks for it
-// only once the page has been drawn.
-func (s *Server) verifyAudit(*exchange, empty) (audit.Verdict, error) { return s.home.Log.Verify("") }
+// IsSet reports whether the filter leaves anything out.
+func (f logFilter) IsSet() bool {
+	return f.From != "" || f.To != "" || f.Workspace != "" || f.Name != ""
+}
+
+// changedURL returns an address with some of its parameters set, or removed where their value is "".
+func changedURL(address *url.URL, changes map[string]string) string {
+	query := address.Query()
+	for name, value := range changes {
+		query.Set(name, value)
+	}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
+	return (&url.URL{Path: address.Path, RawQuery: query.Encode()}).String()
+}
+
+// A continuation leads on from a page that does not reach the start of the log.
+type continuation struct {
+	Older string // the address of the next page, or ""
+	Since string // how far back this one goes, in words
+}
+
+func continuationOf(ex *exchange, rest activity.Rest) continuation {
+	if rest.Before == 0 {
+		return continuation{}
+	}
+	return continuation{
+		Older: changedURL(ex.URL, map[string]string{"before": strconv.FormatInt(rest.Before, 10)}),
+		Since: dateAndTime(rest.Since),
+	}
+}
+
+// An activityView is the data of the account of some days.
+type activityView struct {
+	logFilter
+	continuation
+	Workspaces []string // the choices of the filter
+	Days       []dayView
+	WholeDay   string // on a page that has only one list, the address of its day
+}
+
+func (s *Server) activityPage(ex *exchange) (pageData[*activityView], error) {
+	filter, err := logFilterOf(ex)
+	if err != nil {
+		return pageData[*activityView]{}, err
+	}
+	account, err := s.activityReader().Account(filter.Query)
+	if err != nil {
+		return pageData[*activityView]{}, err
+	}
+	view := &activityView{logFilter: filter, Workspaces: s.workspaceChoices(ex, account)}
+	skip, _ := strconv.Atoi(ex.FormValue("skip"))
+	writer := dayWriter{
+		activityWriter: activityWriter{namesWorkspaces: len(view.Workspaces) > 1},
+		address:        ex.URL,
+		now:            s.home.Log.Now(),
+		only:           ex.FormValue("show"),
+		skip:           max(skip, 0),
+	}
+	if writer.only == "" {
+		view.continuation = continuationOf(ex, account.Rest)
+	} else {
+		view.WholeDay = changedURL(ex.URL, map[string]string{"show": "", "skip": ""})
+	}
+	for _, day := range account.Days {
+		view.Days = append(view.Days, writer.day(day))
+	}
+	return titled("Activity", view), nil
+}
+
+// workspaceChoices returns the workspaces that are declared, that were asked for, or in which an
+// account has a file read or a plan run.
+func (s *Server) workspaceChoices(ex *exchange, account activity.Account) []string {
+	ids := map[string]bool{ex.FormValue("workspace"): true}
+	if trusted := s.recordsEngine(ex).Workspaces.Policy; trusted != nil {
+		for _, declared := range trusted.Workspaces {
+			ids[declared.ID] = true
+		}
+	}
+	for _, day := range account.Days {
+		for _, event := range day.Events[activity.Read] {
+			ids[event.File.Workspace] = true
+		}
+		for _, run := range day.Runs {
+			for _, id := range run.WorkspaceIDs() {
+				ids[id] = true
+			}
+		}
+	}
+	delete(ids, "")
+	return slices.Sorted(maps.Keys(ids))
+}

@@ -27,7 +27,7 @@ func (f fixture) auditFrom(id int64) (rows []store.AuditRow) {
 	return rows
 }
 
-func auditRowsRoundTripAndFilter(f fixture) {
+func auditRowsRoundTrip(f fixture) {
 	full := chained(store.AuditRow{
 		V:             1,
 		TS:            "time",
@@ -55,16 +55,6 @@ func auditRowsRoundTripAndFilter(f fixture) {
 	second := empty(first.ID, first.Hash)
 	equal(f, "the log", f.auditFrom(0), []store.AuditRow{first, second})
 	equal(f, "from row 2", f.auditFrom(2), []store.AuditRow{second})
-
-	var all store.AuditFilter
-	equal(f, "newest first", must(f.store.AuditBefore(3, all, 5)), []store.AuditRow{second, first})
-	equal(f, "with a limit", must(f.store.AuditBefore(3, all, 1)), []store.AuditRow{second})
-	equal(f, "before row 2", must(f.store.AuditBefore(2, all, 5)), []store.AuditRow{first})
-	for _, filter := range []store.AuditFilter{
-		{Actor: "actor"}, {Outcome: "outcome"}, {Tool: "tool"}, {Workspace: "workspace"}, {ProposalID: "proposal"},
-	} {
-		equal(f, fmt.Sprintf("%+v", filter), must(f.store.AuditBefore(3, filter, 5)), []store.AuditRow{first})
-	}
 }
 
 func auditRowsChainUnderConcurrentAppends(f fixture) {

@@ -1,0 +1,265 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"remit/internal/audit"
+	"remit/internal/engine"
+	"remit/internal/feature/activity"
+	"remit/internal/plan"
+	"remit/internal/store"
+	"remit/internal/text"
+	"remit/internal/tree"
+)
+
+// A phrase is some words, or a name, which may be a link. Its Text is not escaped.
+type phrase struct {
+	Text   string
+	URL    string
+	IsName bool
+}
+
+// An activityLine is one line of a day or of a file's story.
+type activityLine struct {
+	Label   string // a word or two on what happened
+	Tone    string // the CSS class that colours Label
+	Phrases []phrase
+	Remark  string // goes beneath the phrases
+	When    string
+}
+
+func (l *activityLine) say(words string) { l.Phrases = append(l.Phrases, phrase{Text: words}) }
+
+func (l *activityLine) add(p phrase) { l.Phrases = append(l.Phrases, p) }
+
+func (l *activityLine) remark(sentence string) {
+	l.Remark = strings.TrimSpace(l.Remark + " " + sentence)
+}
+
+func planLink(id, words string) phrase {
+	return phrase{Text: words, URL: "/plans/" + url.PathEscape(id)}
+}
+
+// storyURL returns the address of the story of the file at a position.
+func storyURL(at activity.Position) string {
+	parameters := map[string]string{
+		"workspace": at.Workspace,
+		"path":      at.Path,
+		"row":       strconv.FormatInt(at.Row, 10),
+		"trashed":   at.TrashedBy,
+	}
+	if at.Step > 0 {
+		parameters["step"] = strconv.Itoa(at.Step)
+	}
+	return changedURL(&url.URL{Path: "/activity/file"}, parameters)
+}
+
+// An activityWriter puts events and changes into words.
+type activityWriter struct {
+	namesWorkspaces bool // there are several, so a file's must be said
+}
+
+// name returns what a file is called.
+func (w activityWriter) name(f activity.File) phrase {
+	name := f.Path
+	switch {
+	case f.RemoteID() != "":
+		name = "Google item " + f.RemoteID()
+	case name == "" || name == tree.Root:
+		return phrase{Text: "All of " + cmp.Or(f.Workspace, "your folders")}
+	}
+	if w.namesWorkspaces && f.Workspace != "" {
+		name = f.Workspace + ": " + name
+	}
+	return phrase{Text: name, IsName: true}
+}
+
+// linkedName is name with a link to a story.
+func (w activityWriter) linkedName(f activity.File, story activity.Position) phrase {
+	name := w.name(f)
+	if name.IsName && story.Workspace != "" {
+		name.URL = storyURL(story)
+	}
+	return name
+}
+
+// eventLine returns an event's line in its day's list.
+func (w activityWriter) eventLine(e *activity.Event) activityLine {
+	line := activityLine{When: timeSpan(e.First, e.Last), Remark: remarkOn(e)}
+	if e.Count > 1 {
+		line.When = howOften(e.Count) + ", " + line.When
+	}
+	switch {
+	case e.Kind == activity.ByPerson:
+		line.Phrases = personPhrases(e)
+	case e.Kind == activity.Proposed:
+		line.add(planLink(e.ProposalID, "A plan for "+e.File.Workspace))
+	case e.IsStep:
+		line.add(planLink(e.ProposalID, "A change that it asked for in a plan"))
+		line.remark("The plan names what was left out.")
+	case e.ProposalID != "":
+		line.add(planLink(e.ProposalID, "A request about a plan"))
+	case e.Subject != "":
+		line.add(phrase{Text: e.Subject, IsName: true})
+	case e.Kind == activity.Searched || e.Kind == activity.Listed:
+		line.add(w.name(e.File))
+	case e.File.Path == "" || e.File.Path == tree.Root:
+		line.say("A request that names no file")
+	default:
+		line.add(w.linkedName(e.File, activity.Position{File: e.File, Row: e.Row}))
+	}
+	return line
+}
+
+// remarkOn returns why an event did not succeed, or how little of a file it read.
+func remarkOn(e *activity.Event) string {
+	switch {
+	case e.Reason != "":
+		return cmp.Or(reasonWords[e.Reason], "The reason given was “"+strings.ReplaceAll(e.Reason, "_", " ")+"”.")
+	case e.Excerpts == e.Count:
+		return "Only what a search found in it."
+	}
+	return ""
+}
+
+// personPhrases says what the person did, or tried to.
+func personPhrases(e *activity.Event) []phrase {
+	words, known := actionWords[e.Action]
+	if !known {
+		words = deed{did: "Used", do: "use", what: "“" + e.Action + "”"}
+	}
+	verb := words.did
+	if e.Outcome != audit.OK {
+		verb = "Tried to " + words.do
+	}
+	if e.ProposalID != "" {
+		return []phrase{planLink(e.ProposalID, verb+" "+words.what)}
+	}
+	said := strings.TrimSpace(verb + " " + words.what)
+	if e.Subject == "" || words.hidesSubject {
+		return []phrase{{Text: said}}
+	}
+	return []phrase{{Text: said + ":"}, {Text: e.Subject, IsName: true}}
+}
+
+// changeLine returns the line of one step of a plan that has run.
+func (w activityWriter) changeLine(run activity.Run, c activity.Change) activityLine {
+	line := activityLine{Label: changeLabel(c), Tone: string(c.Effect.Mark())}
+	story := run.PositionOf(c)
+	switch {
+	case c.Label != "" && c.Remote.Path == "":
+		line.say(c.Label)
+	case c.Label != "":
+		line.add(phrase{Text: c.Label, URL: storyURL(story)})
+	case c.To.Path != "":
+		line.add(w.name(c.File))
+		line.say("to")
+		line.add(w.linkedName(c.To, story))
+	default:
+		line.add(w.linkedName(c.File, story))
+	}
+	if c.Folder && c.Effect != plan.Adds {
+		line.remark("A folder, with all that was in it.")
+	}
+	if c.InDoubt {
+		line.remark("It is not known whether this took effect.")
+	}
+	if c.Undone && run.Status != store.Undone {
+		line.remark("This was undone later.")
+	}
+	return line
+}
+
+func changeLabel(c activity.Change) string {
+	switch {
+	case c.Restores():
+		return "Restored"
+	case c.Reverts():
+		return "Edit undone"
+	case c.Effect == plan.Moves && tree.Parent(c.File.Path) == tree.Parent(c.To.Path):
+		return "Renamed"
+	case c.Effect == plan.Adds && c.Folder:
+		return "New folder"
+	}
+	return effectLabels[c.Effect]
+}
+
+func runTitle(run activity.Run) string {
+	what := "Changed by a plan"
+	switch {
+	case run.Undoes != "":
+		what = "Changed by an undo"
+	case run.RunOf != "":
+		what = "Changed by a routine"
+	}
+	return what + " at " + timeOfDay(run.At)
+}
+
+// runNotes returns sentences on who allowed a run, on what became of it, and on what is no longer known of it.
+func runNotes(run activity.Run) []string {
+	notes := []string{strings.TrimSpace(approvalOf(run) + " " + statusWords[run.Status])}
+	switch {
+	case run.Unreadable != "":
+		notes = append(notes, "Its changes cannot be shown. "+run.Unreadable)
+	case run.NamesGone:
+		notes = append(notes, "It had "+text.Count(run.StepCount, "step")+". Their names have been erased.")
+	case run.Pruned():
+		notes = append(notes, "The names remain, but what it trashed or replaced has been destroyed.")
+	case !run.Local:
+		notes = append(notes, "Its changes were sent to Google.")
+	}
+	if run.Runs > 1 {
+		notes = append(notes, "It ran in several parts, perhaps on other days too. These are the changes of them all.")
+	}
+	return notes
+}
+
+// approvalOf says who allowed a run, and how.
+func approvalOf(run activity.Run) string {
+	if run.Channel == "" {
+		if routine, found := strings.CutPrefix(run.ApprovedBy, "routine:"); found {
+			return "It ran under your routine “" + routine + "”."
+		}
+		if run.ApprovedBy == engine.ByPolicy {
+			return "Nobody was asked, since your settings allowed it."
+		}
+	}
+	return strings.TrimSpace("Approved by "+run.ApprovedBy+" "+channelWords[run.Channel]) + "."
+}
+
+func timeOfDay(t time.Time) string { return t.Local().Format("15:04") }
+
+func longDate(t time.Time) string { return t.Local().Format("Monday 2 January 2006") }
+
+func dateAndTime(t time.Time) string { return t.Local().Format("2 January 2006, 15:04") }
+
+// timeSpan returns two times of one day, or one if they are the same to the minute.
+func timeSpan(first, last time.Time) string {
+	if timeOfDay(first) == timeOfDay(last) {
+		return timeOfDay(last)
+	}
+	return timeOfDay(first) + " to " + timeOfDay(last)
+}
+
+func howOften(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return text.Count(n, "time")
+}
+
+// joinWithAnd returns a list such as "a, b and c".
+func joinWithAnd(parts []string) string {
+	last := len(parts) - 1
+	if last < 1 {
+		return strings.Join(parts, "")
+	}
+	return strings.Join(parts[:last], ", ") + " and " + parts[last]
+}
