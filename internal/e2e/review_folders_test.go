@@ -64,6 +64,7 @@ func TestReviewAddsChangesAndRemovesFolders(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.until("document.activeElement.textContent == 'Letters' && document.body.ariaBusy == 'false'")
 	equal(t, b.text("#chooser-list button"), "Up one level|Letters|Taxes <2026>")
+	equal(t, b.text("#chooser-add"), "Add “Documents”…")
 	b.checkLayout("folders-chooser")
 	b.do(chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent("t"), chromedp.KeyEvent(kb.Enter))
 	b.shows("#chooser-list", "no folders")
@@ -143,7 +144,8 @@ func TestReviewOffersTheFoldersThatABundleNames(t *testing.T) {
 	b.click("[data-do=declineFolder][data-path$=unwanted]")
 	b.shows("#done", "not added")
 	roots := c.rootsByID()
-	equal(t, []bool{roots["new"].Available, roots["unwanted"].Available, roots["w"].Available}, []bool{true, false, false})
+	equal(t, []bool{roots["new"].Available, roots["unwanted"].Available, roots["w"].Available},
+		[]bool{true, false, false})
 	lacks(t, w.configText(), "bundle")
 
 	b.press("serveInBundle")
@@ -151,7 +153,7 @@ func TestReviewOffersTheFoldersThatABundleNames(t *testing.T) {
 	equal(t, c.rootsByID()["w"].Available, true)
 	w.serve(named...)
 	b.reload()
-	equal(t, b.text("#offers strong"), filepath.Join(w.base, "missing")+"|"+filepath.Join(w.base, "file"))
+	equal(t, b.text("#offers h3"), "missing|file")
 	equal(t, w.settingsRows(), []string{
 		"add new ok", "add " + filepath.Join(w.base, "unwanted") + " refused declined", "trust workspaces.w.bundle ok",
 	})

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/cookiejar"
 	"strings"
 	"testing"
 
@@ -22,6 +24,10 @@ func TestReviewManagesPasskeysAndTheirSwitches(t *testing.T) {
 	w, b := newWorld(t, "review"), newBrowser(t)
 	w.write(files{"a": "a", "../more/": ""})
 	origin := b.review(w)
+	b.until("!document.getElementById('passkey-offer').hidden")
+	b.press("dismissPasskeyOffer")
+	b.reload()
+	equal(t, b.eval("document.getElementById('passkey-offer').hidden"), "true")
 	b.open(origin + "/passkeys")
 	b.checkLayout("passkeys-none")
 	contains(t, b.script(`await send("/passkeys/switch/preview", {setting: "require_passkey", on: true})`),
@@ -96,26 +102,28 @@ func TestReviewManagesPasskeysAndTheirSwitches(t *testing.T) {
 		"add more ok laptop", "passkey add key-1 ok laptop", "passkey remove laptop ok key-1",
 		"trust approval.require_passkey ok key-1", "passkey remove key-1 ok key-1", "trust approval.open_browser ok",
 	})
+
+	_, err = chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete window.PublicKeyCredential"})
+	must(t, err)
+	b.reload()
+	b.until("!document.getElementById('no-passkeys').hidden && document.getElementById('new-passkey').hidden")
 }
 
 func TestReviewSettingsNeedTheSessionsSecret(t *testing.T) {
-	skipIfShort(t)
 	t.Parallel()
-	w, b := newWorld(t, "review"), newBrowser(t)
-	origin := b.review(w)
+	w := newWorld(t, "review")
 	before := w.configText()
 	others := []string{"/folders/browse", "/folders/check", "/folders/decline", "/folders/add/preview", "/passkeys/add"}
 	for _, path := range append(others, settingsActions...) {
-		b.eval("localStorage.secret = 'wrong'")
-		contains(t, b.script(`await send(%q, {workspace: "w"})`, path), "signed out")
-		b.review(w) // a wrong secret ends the session
+		// Each refusal ends its session, so each request needs another.
+		link := w.startAtTerminal("review").link()
+		origin, _, _ := strings.Cut(link, "/link/")
+		jar, _ := cookiejar.New(nil)
+		cookieOnly := &http.Client{Jar: jar}
+		contains(t, fetch(t, cookieOnly, "GET", link, ""), "200 OK")
+		contains(t, fetch(t, cookieOnly, "POST", origin+path, `{"workspace": "w"}`, "Origin", origin), "401")
 	}
 	equal(t, w.configText(), before)
 	contains(t, fmt.Sprint(w.settingsRows()), "remove error auth_required", "passkey add error auth_required")
-
-	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument,
-		page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete window.PublicKeyCredential"})
-	must(t, err)
-	b.open(origin + "/passkeys")
-	b.until("!document.getElementById('no-passkeys').hidden && document.getElementById('new-passkey').hidden")
 }

@@ -229,7 +229,8 @@ func TestASwitchChangesOnlyItsOwnKey(t *testing.T) {
 			[]Change{{Key: "workspaces." + id + ".writes", Was: "off", Now: "review"}})
 	}
 	equal(t, changes(f.SetBundle("a", true)), []Change{{Key: "workspaces.a.bundle", Was: "false", Now: "true"}})
-	equal(t, changes(f.SetApproval("in_client", true)), []Change{{Key: "approval.in_client", Was: "false", Now: "true"}})
+	equal(t, changes(f.SetApproval("in_client", true)),
+		[]Change{{Key: "approval.in_client", Was: "false", Now: "true"}})
 	equal(t, changes(pinnedFile(t, sample).SetApproval("open_browser", true)),
 		[]Change{{Key: "approval.open_browser", Now: "true"}})
 }

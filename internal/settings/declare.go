@@ -16,7 +16,8 @@ import (
 // any folder that cannot be declared, since nobody would see the error: the review page explains it instead.
 func Init(home *app.App, d policy.Declaration) ([]policy.Workspace, error) {
 	if d.OpenBrowser {
-		d.Dirs = slices.DeleteFunc(slices.Clone(d.Dirs), func(dir string) bool { return CheckFolder(home, dir) != nil })
+		isUnusable := func(dir string) bool { return CheckFolder(home, dir) != nil }
+		d.Dirs = slices.DeleteFunc(slices.Clone(d.Dirs), isUnusable)
 	}
 	declared, err := home.Config.Init(d)
 	if err != nil {
@@ -123,7 +124,7 @@ func notesOnPlans(home *app.App, id string) (notes []string, err error) {
 		}
 	}
 	if waiting > 0 {
-		notes = append(notes, fmt.Sprintf("Its %s will be kept, but cannot be applied unless you add it again.",
+		notes = append(notes, fmt.Sprintf("Remit keeps its %s, which cannot be applied unless you add it again.",
 			text.Count(waiting, "waiting plan")))
 	}
 	if undoable > 0 {

@@ -65,18 +65,19 @@ func holds(outer, inner string) bool {
 // isTop reports whether no folder lies above a clean, absolute path.
 func isTop(path string) bool { return filepath.Dir(path) == path }
 
-// WideWarning returns a warning if a folder holds far more than one task needs, and otherwise "". root is its
-// path, by way of no link.
-func WideWarning(root string) string {
+// WideWarning returns a warning if a path leads to a folder that holds far more than one task needs, and
+// otherwise "".
+func WideWarning(path string) string {
 	const advice = " Your assistant could read nearly everything in it, private papers included. " +
 		"A smaller folder is safer."
-	userHome, err := os.UserHomeDir()
+	root, errRoot := filepath.EvalSymlinks(path)
+	userHome, errHome := os.UserHomeDir()
 	switch {
-	case root == "":
+	case !filepath.IsAbs(path) || errRoot != nil:
 		return ""
 	case isTop(root) || filepath.Dir(root) == "/Volumes":
 		return "This is a whole disk." + advice
-	case err == nil && holds(root, userHome):
+	case errHome == nil && holds(root, userHome):
 		return "This takes in your whole home folder." + advice
 	}
 	return ""
@@ -101,8 +102,7 @@ func TypedPath(typed string) (string, error) {
 	if !startsAtHome && !filepath.IsAbs(path) {
 		example, _ := policy.ExpandPath(filepath.Join("~", "Documents")) // with no home folder there is no example
 		return "", fault.New(fault.InvalidArgument,
-			"That is not the full place of a folder on this computer. Choose one from the list, or type one like “%s”.",
-			example)
+			"That is not the full place of a folder. Choose one from the list, or type one like “%s”.", example)
 	}
 	return policy.ExpandPath(path)
 }

@@ -98,6 +98,16 @@ func TestABundlesFirstStartLeavesOutWhatCannotBeServed(t *testing.T) {
 	}
 }
 
+func TestABundleWithNoFolderStillGetsItsWayToThePage(t *testing.T) {
+	home, _ := newHome(t)
+	named := policy.Declaration{Dirs: settings.BundleFolders([]string{"${user_config.folders}"}), OpenBrowser: true}
+	declared, err := settings.Init(home, named)
+	must(t, err)
+	if len(declared) > 0 || !home.Config.OpensBrowser() {
+		t.Errorf("declared %v, and opening the browser is %t", declared, home.Config.OpensBrowser())
+	}
+}
+
 func TestRemovingSaysWhatStaysWithinReach(t *testing.T) {
 	home, base := newHome(t, "outer/inner", "outer-2")
 	_, err := settings.Init(home, policy.Declaration{Dirs: []string{

@@ -13,6 +13,7 @@ import (
 
 	"remit/internal/fault"
 	"remit/internal/settings"
+	"remit/internal/text"
 )
 
 // The chooser lists at most maxSubfolders folders, and looks through at most maxChooserEntries items to find them.
@@ -24,8 +25,14 @@ const (
 var errUnreadableFolder = fault.New(fault.AccessDenied,
 	"Remit is not permitted to open that folder. Check its permissions, and your computer’s privacy settings.")
 
-// A folderLink is a folder that the chooser can go to.
+// A folderLink is a folder, with the name by which the page shows it.
 type folderLink struct{ Name, Path string }
+
+// linkTo returns the link to a folder by its own name. The top of a disk has none, and goes by its path.
+func linkTo(path string) folderLink {
+	_, name := filepath.Split(path)
+	return folderLink{Name: cmp.Or(name, path), Path: path}
+}
 
 // A chooserView is one folder in the chooser.
 type chooserView struct {
@@ -39,6 +46,7 @@ type chooserView struct {
 // A chooserResponse is a chooserView as the script puts it in place.
 type chooserResponse struct {
 	Path string `json:"path"`
+	Name string `json:"name"` // safe to show
 	HTML string `json:"html"`
 }
 
@@ -64,7 +72,7 @@ func (s *Server) browseFolders(_ *exchange, in settingsRequest) (chooserResponse
 		return chooserResponse{}, errUnreadableFolder
 	}
 	html, err := fragment("folder-chooser", view)
-	return chooserResponse{Path: path, HTML: html}, err
+	return chooserResponse{Path: path, Name: text.Escape(linkTo(path).Name), HTML: html}, err
 }
 
 // usualPlaces returns the user's home, those of its usual folders that exist, and the disks.
@@ -77,8 +85,8 @@ func usualPlaces() (places []folderLink) {
 	for _, name := range []string{"Desktop", "Documents", "Downloads", "Pictures", "OneDrive", "Dropbox"} {
 		places = append(places, folderLink{Name: name, Path: filepath.Join(home, name)})
 	}
-	places = append(places,
-		folderLink{Name: "iCloud Drive", Path: filepath.Join(home, "Library", "Mobile Documents", "com~apple~CloudDocs")})
+	iCloud := filepath.Join(home, "Library", "Mobile Documents", "com~apple~CloudDocs")
+	places = append(places, folderLink{Name: "iCloud Drive", Path: iCloud})
 	places = slices.DeleteFunc(places, func(place folderLink) bool { return !leadsToFolder(place.Path) })
 	return append(places, diskPlaces()...)
 }
@@ -110,7 +118,7 @@ func subfolders(path string) (found []folderLink, partial bool, err error) {
 			break
 		}
 		for _, entry := range entries {
-			link := folderLink{Name: entry.Name(), Path: filepath.Join(path, entry.Name())}
+			link := linkTo(filepath.Join(path, entry.Name()))
 			isLink := entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 // a junction on Windows is irregular
 			isFolder := entry.IsDir() || isLink && leadsToFolder(link.Path)
 			switch {
@@ -124,7 +132,7 @@ func subfolders(path string) (found []folderLink, partial bool, err error) {
 	}
 
 	slices.SortFunc(found, func(a, b folderLink) int {
-		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), strings.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
 	return found[:min(len(found), maxSubfolders)], partial || len(found) > maxSubfolders, nil
 }

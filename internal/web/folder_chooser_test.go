@@ -10,7 +10,8 @@ import (
 
 func TestTheChooserSaysWhenItLeavesFoldersOut(t *testing.T) {
 	dir := t.TempDir()
-	err := errors.Join(os.Mkdir(filepath.Join(dir, ".hidden"), 0o700), os.WriteFile(filepath.Join(dir, "0"), nil, 0o600))
+	err := errors.Join(os.Mkdir(filepath.Join(dir, ".hidden"), 0o700),
+		os.WriteFile(filepath.Join(dir, "0"), nil, 0o600))
 	for i := range maxSubfolders {
 		err = errors.Join(err, os.Mkdir(filepath.Join(dir, fmt.Sprintf("B%04d", i)), 0o700))
 	}

@@ -48,7 +48,7 @@ type foldersView struct {
 
 // A folderOffer is a folder that the bundle's settings name, and that waits for the person's answer.
 type folderOffer struct {
-	Path    string
+	folderLink
 	Problem string // why it cannot be accepted
 }
 
@@ -76,7 +76,7 @@ func (s *Server) foldersPage(*exchange) (pageData[*foldersView], error) {
 
 	waiting, err := s.home.WaitingFolders()
 	for _, path := range waiting {
-		view.Offers = append(view.Offers, folderOffer{Path: path, Problem: s.folderProblem(path)})
+		view.Offers = append(view.Offers, folderOffer{folderLink: linkTo(path), Problem: s.folderProblem(path)})
 	}
 	return page, err
 }

@@ -79,21 +79,17 @@ func (s *Server) checkNoLockOut(change *settings.Change) error {
 type settingsChangeView struct {
 	Digest       string
 	Groups       []settingsGroup
-	Warnings     []string
 	Notes        []string
 	EarlierEdits bool     // the file has edits that are not trusted yet, which are pinned too
 	Stopped      []string // the routines that would not run afterwards
 }
 
 func (s *Server) viewOfChange(change *settings.Change) (settingsChangeView, error) {
-	view := settingsChangeView{Digest: change.Digest(), Groups: settingsGroups(change), Notes: slices.Clone(change.Notes)}
+	view := settingsChangeView{Digest: change.Digest(), Groups: settingsGroups(change)}
+	view.Notes = slices.Clone(change.Notes)
 	for _, added := range change.Added {
-		root := change.RootOf(added)
-		if warning := settings.WideWarning(root); warning != "" {
-			view.Warnings = append(view.Warnings, warning)
-		}
-		if root != "" && root != added.Path {
-			view.Notes = append(view.Notes, "That place is a link. The folder itself is "+root+".")
+		if root := change.RootOf(added); root != "" && root != added.Path {
+			view.Notes = append(view.Notes, "That place leads through a link. The folder itself is "+root+".")
 		}
 	}
 	if loaded, err := s.home.Config.Load(); err == nil { // there may be no configuration yet

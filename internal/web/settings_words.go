@@ -12,14 +12,16 @@ import (
 
 // A settingsGroup is the changes to one workspace, task or section of the configuration, in plain words.
 type settingsGroup struct {
-	Title string
-	Rows  []settingsRow
+	Title   string
+	Warning string // that the workspace's new place is very wide
+	Rows    []settingsRow
 }
 
 // A settingsRow is the change of one setting. Was or Now is "" where the setting is absent and has no default.
 type settingsRow struct {
 	Label, Was, Now string
 	Warning         string // why the new value deserves a second look
+	NewPlace        string // the path of a local folder that the setting would put within reach
 	Removed         bool   // its whole workspace or task is gone
 }
 
@@ -47,7 +49,7 @@ var (
 
 // wordings has the settings by key, with the name of a workspace or task left out. Any other is shown by its key.
 var wordings = map[string]wording{
-	"workspaces.path":   {label: "Place"},
+	"workspaces.path":   {label: placeLabel},
 	"workspaces.drive":  {label: "Folder in Google Drive"},
 	"workspaces.sheets": {label: "Google spreadsheets"},
 	"workspaces.writes": {
@@ -84,7 +86,12 @@ var wordings = map[string]wording{
 		risky:   "false",
 		warning: "A program that can use a terminal on this computer could approve plans.",
 	},
-	"approval.open_browser": {label: "Open my browser when a plan is waiting", values: onOrOff},
+	"approval.open_browser": {
+		label:   "Open my browser when a plan is waiting",
+		values:  onOrOff,
+		risky:   "false",
+		warning: "Unless you have a passkey, you would need a terminal to sign in here again.",
+	},
 	"approval.in_client": {
 		label:   "Approve in the chat",
 		values:  onOrOff,
@@ -109,7 +116,10 @@ var wordings = map[string]wording{
 	},
 }
 
-const bundleOff = "Available if Remit’s extension settings name it"
+const (
+	placeLabel = "Place"
+	bundleOff  = "Available if Remit’s extension settings name it"
+)
 
 // sectionTitles has the headings of the configuration's other sections.
 var sectionTitles = map[string]string{
@@ -130,25 +140,25 @@ func settingsGroups(change *settings.Change) (groups []settingsGroup) {
 			i = len(groups)
 			groups = append(groups, settingsGroup{Title: title})
 		}
-		groups[i].Rows = append(groups[i].Rows, row)
+		group := &groups[i]
+		group.Warning = cmp.Or(group.Warning, settings.WideWarning(row.NewPlace))
+		if row.Label == placeLabel { // it comes first, since it says which workspace is meant
+			group.Rows = slices.Insert(group.Rows, 0, row)
+		} else {
+			group.Rows = append(group.Rows, row)
+		}
 	}
 	for _, value := range change.Values {
 		add(wordValue(change, value))
 	}
 	for _, root := range change.Roots {
-		row := settingsRow{Label: "Its place leads to", Was: root.Was, Now: root.Now}
+		row := settingsRow{Label: "Its place leads to", Was: root.Was, Now: root.Now, NewPlace: root.Now}
 		row.Warning = "This is not the folder that you chose. Trust it only if you moved the folder yourself."
 		if root.Disk {
-			row.Label = "Its disk"
+			row = settingsRow{Label: "Its disk", Was: root.Was, Now: root.Now}
 			row.Warning = "If its usual disk is only unplugged, do not trust this. Plug the disk in."
 		}
 		add("Folder “"+root.Workspace+"”", row)
-	}
-	// A workspace's place comes first, since it says which one is meant.
-	for _, group := range groups {
-		if i := slices.IndexFunc(group.Rows, func(row settingsRow) bool { return row.Label == "Place" }); i > 0 {
-			group.Rows[0], group.Rows[i] = group.Rows[i], group.Rows[0]
-		}
 	}
 	return groups
 }
@@ -166,9 +176,10 @@ func wordValue(change *settings.Change, value policy.Change) (title string, row 
 
 	section, name, key := parts[1], strings.Trim(parts[2], `"`), parts[3]
 	row = wordings[section+"."+key].row(key, value)
+	removed := settingsRow{Label: row.Label, Was: row.Was, Removed: true}
 	if section == "tasks" {
 		if _, kept := change.Policy.Tasks[name]; !kept {
-			return "Removed program “" + name + "”", settingsRow{Label: row.Label, Was: row.Was, Removed: true}
+			return "No longer listed: program “" + name + "”", removed
 		}
 		return "Program “" + name + "”", row
 	}
@@ -177,8 +188,12 @@ func wordValue(change *settings.Change, value policy.Change) (title string, row 
 		source, isOwn := strings.CutPrefix(other.Key, section+"."+parts[2]+".")
 		return isOwn && other.Was == "" && slices.Contains([]string{"path", "drive", "sheets"}, source)
 	}
-	if _, err := change.Policy.Workspace(name); err != nil {
-		return "Removed folder “" + name + "”", settingsRow{Label: row.Label, Was: row.Was, Removed: true}
+	declared, err := change.Policy.Workspace(name)
+	if err != nil {
+		return "No longer listed: folder “" + name + "”", removed
+	}
+	if key == "path" {
+		row.NewPlace = declared.Path
 	}
 	if slices.ContainsFunc(change.Values, declaresIt) {
 		if value.Was == "" {

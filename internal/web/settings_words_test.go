@@ -31,7 +31,8 @@ func TestEveryChangedSettingIsPutIntoWords(t *testing.T) {
 	var got []string
 	for _, group := range settingsGroups(change) {
 		for _, row := range group.Rows {
-			got = append(got, fmt.Sprintf("%s|%s|%s|%s|%t", group.Title, row.Label, row.Was, row.Now, row.Warning != ""))
+			warns := row.Warning != ""
+			got = append(got, fmt.Sprintf("%s|%s|%s|%s|%t", group.Title, row.Label, row.Was, row.Now, warns))
 		}
 	}
 	want := []string{
@@ -42,7 +43,7 @@ func TestEveryChangedSettingIsPutIntoWords(t *testing.T) {
 		"Folder “a.b”|Hidden from your assistant|x|None|true",
 		"Folder “a.b”|Your assistant may|Read only|Read, and make most changes without asking|true",
 		"Folder “a.b”|Its disk|one|two|true",
-		"Removed folder “gone”|Your assistant may|Read, and make most changes without asking||false",
+		"No longer listed: folder “gone”|Your assistant may|Read, and make most changes without asking||false",
 		"New folder “new”|Place||/new|false",
 		"New folder “new”|In Claude Desktop||Always available|false",
 	}

@@ -28,11 +28,12 @@ function moveTo(button) {
 
 // browse opens a folder. On the way up, the focus goes to the folder that was just left.
 async function browse(to) {
-  const { path, html } = await send("/folders/browse", { path: to });
+  const { path, name, html } = await send("/folders/browse", { path: to });
   const left = current.path;
   $("chooser-view").innerHTML = html;
   $("chooser-path").value = path;
   $("chooser-path").scrollLeft = $("chooser-path").scrollWidth;
+  $("chooser-add").textContent = `Add “${name}”…`;
   current = { path, inField: $("chooser-path").value };
   const inside = listed().filter((button) => !button.matches(".chooser-up"));
   moveTo(inside.find((button) => button.dataset.path === left) ?? inside[0] ?? listed()[0]);
@@ -54,6 +55,10 @@ export const actions = {
   browseTo: ({ path }) => browse(path),
   browseTyped: () => browse(typedPath()),
 };
+
+$("chooser-path")?.addEventListener("input", () => {
+  $("chooser-add").textContent = "Add the typed folder…";
+});
 
 // In the list, the arrows, Home and End move, and a letter goes to the next name that starts with it.
 $("chooser-view")?.addEventListener("keydown", (event) => {

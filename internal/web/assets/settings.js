@@ -92,7 +92,8 @@ export const actions = {
   },
   async removePasskey({ name, added }) {
     const details = [
-      "Plans that it approved, and that have not run yet, will wait for you again. Routines that it approved will stop.",
+      "Plans that it approved, and that have not run yet, will wait for you again.",
+      "Routines that it approved will stop.",
       $("passkeys").children.length > 1
         ? "Confirm with a passkey that you are keeping, so that you stay signed in."
         : "It is your last one. Afterwards, being signed in here is enough to approve a plan.",
