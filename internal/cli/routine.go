@@ -12,7 +12,6 @@ import (
 	"remit/internal/feature/routine"
 	"remit/internal/plan"
 	"remit/internal/policy"
-	"remit/internal/store"
 	"remit/internal/text"
 	"remit/internal/tools"
 )
@@ -180,12 +179,8 @@ func removeRoutine(term *terminal, home *app.App, entry *audit.Entry, name strin
 	session := home.RecordsSession(entry)
 	found, err := routine.Find(session, name)
 	if err == nil {
-		err = session.WithdrawRuns(found)
+		err = session.RemoveRoutine(found)
 	}
-	if err != nil {
-		return err
-	}
-	err = home.Log.Store.Update(store.Durable, func(tx store.Tx) error { return tx.DeleteRoutine(name) })
 	if err == nil {
 		term.printf("Removed the routine %s.\n", text.Escape(name))
 	}

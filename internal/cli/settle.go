@@ -44,18 +44,9 @@ func settlePlan(
 		return err
 	}
 
-	p, err := session.Get(ctx, id)
+	loaded, err := session.ToSettle(ctx, id)
 	if err != nil {
 		return err
-	}
-	loaded, err := session.Load(p)
-	if err != nil {
-		return err
-	}
-
-	if len(loaded.InDoubt()) == 0 || p.Status == store.Applying {
-		return fault.New(fault.ProposalNotPending,
-			"%s is %s, and has no step that waits for your word. See `remit show %s`.", id, p.Status, id)
 	}
 	if err := printPlan(term, home, loaded, loaded.InDoubt(), false); err != nil {
 		return err
@@ -66,7 +57,7 @@ func settlePlan(
 	if !ran {
 		question = "Record that this did not take effect?"
 	}
-	if !ran && p.Status == store.Interrupted {
+	if !ran && loaded.Status == store.Interrupted {
 		next += " Make it now with `remit apply " + id + "`, or close the plan with `remit undo " + id + "`."
 	}
 

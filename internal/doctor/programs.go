@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"remit/internal/document/extract"
@@ -19,7 +18,7 @@ func checkPrograms(ctx context.Context, documents *extract.Service, found *Diagn
 	case len(engine.Missing) > 0:
 		found.warn(OCR.check(), extract.MissingLanguages(engine))
 	default:
-		found.add(OCR.check(), fmt.Sprintf("%s reads %s", engine.Program.Path, strings.Join(engine.Languages, ", ")), nil)
+		found.add(OCR.check(), engine.Program.Path+" reads "+strings.Join(engine.Languages, ", "), nil)
 	}
 
 	if decoder, missing := documents.HEIFDecoder(); missing != "" {

@@ -64,15 +64,27 @@ func (e *Engine) prunableChain(chainID string, cutoff time.Time) ([]store.Propos
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range chain {
-		counts, err := e.Store.CountSteps(p.ID)
-		awaitsApproval := p.Status == store.Pending && p.Undoes == "" // a pending undo is turned down instead
-		unfinished := awaitsApproval || p.Status == store.Applying || p.Status == store.Interrupted
-		if err != nil || counts.InDoubt > 0 || unfinished || p.UpdatedAt.After(cutoff) {
-			return nil, err
-		}
+	if slices.ContainsFunc(chain, func(p store.Proposal) bool { return p.UpdatedAt.After(cutoff) }) {
+		return nil, nil
+	}
+	if unfinished, err := e.UnfinishedIn(chain); err != nil || unfinished.ID != "" {
+		return nil, err
 	}
 	return chain, nil
+}
+
+// UnfinishedIn returns the last plan of a chain that still needs the chain's undo data or text, or the zero
+// Proposal if none does.
+func (e *Engine) UnfinishedIn(chain []store.Proposal) (store.Proposal, error) {
+	for _, p := range slices.Backward(chain) {
+		counts, err := e.Store.CountSteps(p.ID)
+		awaitsApproval := p.Status == store.Pending && p.Undoes == "" // a pending undo is turned down instead
+		if err != nil || counts.InDoubt > 0 || awaitsApproval ||
+			p.Status == store.Applying || p.Status == store.Interrupted {
+			return p, err
+		}
+	}
+	return store.Proposal{}, nil
 }
 
 // Prune destroys what one chain has kept, and then the text in its steps. It reports

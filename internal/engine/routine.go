@@ -188,3 +188,11 @@ func (s Session) WithdrawRuns(routine Routine) error {
 	}
 	return err
 }
+
+// RemoveRoutine ends a routine. What its runs did stays, and those that wait for a person are turned down.
+func (s Session) RemoveRoutine(routine Routine) error {
+	if err := s.WithdrawRuns(routine); err != nil {
+		return err
+	}
+	return s.Store.Update(store.Durable, func(tx store.Tx) error { return tx.DeleteRoutine(routine.Name) })
+}

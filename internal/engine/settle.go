@@ -51,6 +51,20 @@ func (p Plan) rejectionsOfDoubt() (rejected []plan.Rejection) {
 	return rejected
 }
 
+// ToSettle returns a plan that has steps in doubt. It fails if there is none that a person could settle now.
+func (s Session) ToSettle(ctx context.Context, id string) (Plan, error) {
+	p, err := s.Get(ctx, id)
+	if err != nil {
+		return Plan{}, err
+	}
+	loaded, err := s.Load(p)
+	if err == nil && (len(loaded.InDoubt()) == 0 || p.Status == store.Applying) {
+		err = fault.New(fault.ProposalNotPending,
+			"%s is %s, and has no step that waits for your word. See `remit show %s`.", id, p.Status, id)
+	}
+	return loaded, err
+}
+
 // Settle records a person's statement of whether some steps in doubt are in effect. An interrupted
 // plan is then applied if no other step remains.
 func (s Session) Settle(ctx context.Context, id string, steps []plan.Step, inEffect bool) error {

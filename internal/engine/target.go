@@ -114,6 +114,9 @@ type Kind struct {
 	// HoldsOnlyNames reports whether steps with this Op hold no content and keep no undo data, so
 	// that a plan of only those is not worth pruning. If it is nil, every plan is offered for pruning.
 	HoldsOnlyNames func(op string) bool
+	// WithLaterSteps returns the steps whose numbers are wanted, along with each later one that must be reversed
+	// first if the others are to stay undoable. If it is nil, a plan can be undone only as a whole.
+	WithLaterSteps func(inEffect []plan.Done, wanted map[int]bool) []plan.Done
 	// ExpiryReason is why the plans of a kind that is not Local are erased, if there is more to
 	// tell a person than that they are. It is a clause, such as "as the service's terms ask".
 	ExpiryReason string

@@ -1,5 +1,144 @@
 package web
 
-import "net/http"
+import (
+	"cmp"
+	"net/http"
+	"strings"
 
-func (s *Server) healthRoutes(*http.ServeMux) {}
+	"remit/internal/doctor"
+	"remit/internal/text"
+)
+
+func (s *Server) healthRoutes(mux *http.ServeMux) {
+	mux.Handle("GET /health", signedInPage(s, "health", s.healthPage))
+	mux.Handle("POST /health/checks", signedInJSON(s, unaudited, s.runChecks))
+	mux.Handle("POST /health/settle/{id}", confirmedJSON(s, "settle", s.settle))
+}
+
+// healthPage draws a page with no findings. The checks are slow and start a program, so the script asks for them.
+func (s *Server) healthPage(*exchange) (pageData[empty], error) {
+	return titled("Health", empty{}), nil
+}
+
+// A healthView is what the checks found.
+type healthView struct {
+	Doubts   []doubtView
+	Problems []finding
+	Warnings []finding
+	Fine     []finding
+}
+
+// Troubles counts what a person must attend to.
+func (view healthView) Troubles() int { return len(view.Doubts) + len(view.Problems) }
+
+// A finding is one of doctor's checks, in words for the page.
+type finding struct {
+	Title  string
+	Advice string // if it has any, Details is folded away
+	// Details are the lines that `remit doctor` prints.
+	Details        []string
+	Link, LinkText string // to the page that has the remedy, if one has
+}
+
+// A topicWording is how the page speaks of one topic. In each field, %s stands for the check's subject.
+type topicWording struct {
+	fine, trouble  string // the titles
+	advice         string // for trouble, where doctor's own is only a command
+	link, linkText string // for trouble
+}
+
+var topicWordings = map[doctor.Topic]topicWording{
+	doctor.Home:  {fine: "Remit’s own folder opens", trouble: "Remit’s own folder cannot be opened"},
+	doctor.Store: {fine: "Remit’s records are sound", trouble: "Remit’s records are damaged"},
+	doctor.Configuration: {
+		fine: "The settings can be read", trouble: "The settings are missing, or cannot be read",
+		link: "/folders", linkText: "Go to Folders",
+	},
+	doctor.Pin: {
+		fine: "The settings are the ones you trusted", trouble: "The settings are not the ones you trusted",
+		advice: "Your assistant can do nothing until you have looked at what changed.",
+		link:   "/folders", linkText: "Review the changes",
+	},
+	doctor.Passkeys: {
+		fine: "You have a passkey", trouble: "No passkey can be used",
+		link: "/passkeys", linkText: "Go to Passkeys",
+	},
+	doctor.OCR: {
+		fine: "Text in scans can be read", trouble: "Text in some scans cannot be read",
+		advice: "That takes another program, Tesseract, with your languages. All else works without it.",
+	},
+	doctor.Pictures: {
+		fine: "HEIC and AVIF photos can be opened", trouble: "HEIC and AVIF photos cannot be opened",
+		advice: "That takes another program. Such photos can still be moved and renamed.",
+	},
+	doctor.GoogleErasure: {trouble: "Old data from Google could not be erased"},
+	doctor.GoogleRoute:   {trouble: "Google’s terms for AI tools are changing"},
+	doctor.Google: {
+		fine: "Remit is signed in to Google (%s)", trouble: "The sign-in to Google (%s) needs a look",
+	},
+	doctor.Workspace: {
+		fine: "“%s” can be reached", trouble: "“%s” cannot be reached",
+		link: "/folders", linkText: "Go to Folders",
+	},
+	doctor.Task:     {fine: "The task %s can run", trouble: "The task %s cannot run"},
+	doctor.TasksIn:  {trouble: "The assistant could run its own code in “%s” without asking you"},
+	doctor.Server:   {fine: "Remit starts, and answers an assistant", trouble: "Remit does not answer an assistant"},
+	doctor.Client:   {fine: "The app %s has Remit", trouble: "The app %s may not be using this Remit"},
+	doctor.NoClient: {fine: "No app’s settings name Remit, which is normal if you installed it as an extension"},
+	doctor.Routines: {
+		trouble: "The routine “%s” has stopped", advice: "It will not run until you approve it again.",
+		link: "/routines", linkText: "Go to Routines",
+	},
+	doctor.AuditLog: {fine: "The log of activity is intact", trouble: "The log of activity does not pass its check"},
+	doctor.Plans: {
+		fine: "No plan has stopped part-way", trouble: "A plan stopped part-way",
+		advice: "Some of its changes may have been made. You can finish it, or undo them.",
+		link:   "/plans/%s", linkText: "Open the plan",
+	},
+	doctor.UndoData: {fine: "All that is in the trash is intact", trouble: "What Remit keeps for undoing needs a look"},
+}
+
+// findingOf puts a check into words. One that has none keeps doctor's name, so no finding is ever left out.
+func findingOf(check doctor.Check) finding {
+	words := topicWordings[check.Topic]
+	fill := strings.NewReplacer("%s", text.Escape(check.Subject)).Replace
+	found := finding{Details: strings.Split(check.Message(), "\n")}
+	switch {
+	case check.OK && !check.Warning:
+		found.Title = cmp.Or(fill(words.fine), check.Name)
+	case check.Subject == "" && (check.Topic == doctor.Plans || check.Topic == doctor.Routines):
+		found.Title = "The " + check.Name + " could not be checked"
+	default:
+		found.Title = cmp.Or(fill(words.trouble), check.Name)
+		found.Advice = words.advice
+		found.Link, found.LinkText = fill(words.link), words.linkText
+	}
+	return found
+}
+
+// A checksResponse is the findings, for the script to put in place.
+type checksResponse struct {
+	HTML string `json:"html"`
+}
+
+// runChecks is `remit doctor`. It also lists the steps in doubt.
+func (s *Server) runChecks(ex *exchange, _ empty) (checksResponse, error) {
+	var view healthView
+	checks := doctor.Diagnose(ex.Context(), s.home).Checks
+	var err error
+	if view.Doubts, err = s.doubts(ex); err != nil {
+		view.Problems = append(view.Problems, doubtsUnknown(err)) // the other findings may say why
+	}
+	for _, check := range checks {
+		switch {
+		case !check.OK:
+			view.Problems = append(view.Problems, findingOf(check))
+		case check.Warning:
+			view.Warnings = append(view.Warnings, findingOf(check))
+		default:
+			view.Fine = append(view.Fine, findingOf(check))
+		}
+	}
+	html, err := fragment("findings", view)
+	return checksResponse{HTML: html}, err
+}

@@ -4,6 +4,7 @@ package routine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -59,6 +60,22 @@ func Find(session engine.Session, name string) (engine.Routine, error) {
 func (r Runner) Run(ctx context.Context, name string) Result {
 	result, _ := r.runIf(ctx, name, func(engine.Routine) bool { return true })
 	return result
+}
+
+// ErrReplaced says that a routine is no longer the one that a person was shown.
+var ErrReplaced = fault.New(fault.PlanStale,
+	"That routine has been replaced since it was shown, so nothing was done. Reload the page, and look again.")
+
+// RunShown is Run for a caller that writes the closing row of entry itself. It runs the routine only if that is
+// still the one that the proposal approvedIn saved.
+func (r Runner) RunShown(ctx context.Context, entry *audit.Entry, name, approvedIn string) error {
+	entry.Subject = name
+	isShown := func(routine engine.Routine) bool { return routine.Record.ProposalID == approvedIn }
+	_, err := r.lockAndRun(ctx, entry, name, isShown)
+	if errors.Is(err, errNotWanted) {
+		return ErrReplaced
+	}
+	return err
 }
 
 // RunDue runs each routine that is due and that chosen accepts. Of several processes that do so at once, only
@@ -191,6 +208,22 @@ func (r Runner) Renew(ctx context.Context, entry *audit.Entry, name string) (sto
 		request.SaveAs.Every = routine.Every.String()
 	}
 	return r.propose(ctx, session.Limited(), routine, request)
+}
+
+// PendingRenewal returns the id of a waiting plan that would let a routine stand again, unchanged, under
+// the present policy. It is "" if there is none.
+func PendingRenewal(session engine.Session, routine engine.Routine) (string, error) {
+	pending, err := session.Store.Proposals(store.Pending)
+	if err != nil || session.Workspaces.Policy == nil {
+		return "", err
+	}
+	renewed := routine.Routine
+	renewed.Policy = session.Workspaces.Policy.Digest
+	stored, err := json.Marshal(renewed)
+	if i := slices.IndexFunc(pending, func(p store.Proposal) bool { return p.Routine == string(stored) }); i >= 0 {
+		return pending[i].ID, nil
+	}
+	return "", err
 }
 
 // propose completes request with a routine's operations, and stores their plan.

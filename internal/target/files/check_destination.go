@@ -62,6 +62,8 @@ func destinationTaken(step Step, place tree.Place) error {
 	switch {
 	case step.MakesFolder() && place.Info.Kind == tree.Folder:
 		advice = "It can be used as it is."
+	case step.Restores():
+		advice = "Rename or move what is there now, and try again."
 	case step.Op == Extract:
 		advice = `Choose another folder, or pass on_conflict: "number" or "skip".`
 	case step.writesWholeFile() && place.Info.Kind == tree.File:

@@ -25,6 +25,7 @@ func Kind(kind workspace.Kind) engine.Kind {
 		DecodeStep:     decodeStep,
 		EraseText:      eraseText,
 		HoldsOnlyNames: holdsOnlyNames,
+		WithLaterSteps: withLaterSteps,
 		OpenTarget: func(ctx context.Context, set workspace.Set, declared policy.Workspace) (engine.Target, error) {
 			w, err := kind.OpenTree(ctx, set, declared)
 			if err != nil {
