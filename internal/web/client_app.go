@@ -151,7 +151,7 @@ func appPreview(session engine.Session, p store.Proposal) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	html, err := interimPreview(loaded, rejected)
+	html, err := staticPreview(loaded, rejected)
 	if err != nil || len(html) > maxAppBytes {
 		return "", err
 	}
