@@ -53,3 +53,13 @@ func TestHeadlineSaysWhatStepsDo(t *testing.T) {
 	}
 	equal(t, plan.Recap(tidy), "moved 3,000 files into 14 folders, and put 20 in the trash.")
 }
+
+func TestLostFollowsItemsThroughMoves(t *testing.T) {
+	lost := plan.Lost([]plan.Step{
+		step(plan.Moves, "a", "bin/a"), step(plan.Moves, "b", "kept/b"), step(plan.Copies, "c", "bin/c"),
+		step(plan.Removes, "bin", ""), step(plan.Alters, "d", ""),
+	})
+	for path, want := range map[string]bool{"a": true, "b": false, "c": false, "d": true, "bin/old": true} {
+		equal(t, fmt.Sprint(path, lost.Covers(path)), fmt.Sprint(path, want))
+	}
+}

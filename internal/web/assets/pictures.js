@@ -6,6 +6,7 @@ const plan = document.getElementById("plan");
 // A browser opens few connections to one server, and slow pictures must leave some for the buttons.
 const mostLoading = 2;
 const wanted = new Set(); // the lines and pages that are near the window, and have no picture yet
+const asked = new WeakSet(); // those whose picture has been asked for
 let loading = 0;
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -14,6 +15,7 @@ function loadNext() {
   const [holder] = wanted;
   if (!holder || loading === mostLoading) return;
   wanted.delete(holder);
+  asked.add(holder);
   nearWindow.unobserve(holder);
   loading++;
   const { page } = holder.dataset;
@@ -34,7 +36,9 @@ function loadNext() {
 }
 
 const nearWindow = new IntersectionObserver((entries) => {
-  for (const { target, isIntersecting } of entries) wanted[isIntersecting ? "add" : "delete"](target);
+  for (const { target, isIntersecting } of entries) {
+    wanted[isIntersecting && !asked.has(target) ? "add" : "delete"](target);
+  }
   loadNext();
 }, { rootMargin: "300px" });
 
@@ -45,7 +49,7 @@ const listsNearWindow = new IntersectionObserver((entries) => {
 
 function watchPicturesIn(list) {
   for (const holder of list.querySelectorAll("[data-picture], [data-page]")) {
-    if (!holder.matches(".no-picture, :has(> img)")) nearWindow.observe(holder);
+    if (!asked.has(holder)) nearWindow.observe(holder);
   }
 }
 
