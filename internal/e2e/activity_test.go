@@ -82,7 +82,7 @@ func TestActivityTellsWhatWasReadAndChanged(t *testing.T) {
 	contains(t, b.text("[data-list=person]"), "Approved a plan")
 	contains(t, b.text("[data-list="+first.ID+"]"), "at a terminal", "Moved invoice.txt to Bills/march.txt")
 	contains(t, b.text("[data-list="+trash.ID+"]"), "undone later", "Trashed Paid/march.txt")
-	contains(t, b.text("[data-list="+undo.ID+"]"), "by an undo", "on this page", "Restored Paid/march.txt")
+	contains(t, b.text("[data-list="+undo.ID+"]"), "an undo ", "on this page", "Restored Paid/march.txt")
 	b.checkLayout("activity")
 	b.clipsNoName()
 
@@ -144,10 +144,10 @@ func TestActivityPagesALongList(t *testing.T) {
 			json_array('scan-' || i), 0, 'unchained' FROM n`)
 	b.open(b.review(w) + "/activity?file=scan")
 	contains(t, b.text(".gist"), "read 600 files")
-	b.follow(".pages a", "580 more. Show all 600")
+	b.follow(".paging a", "580 more. Show all 600")
 	equal(t, b.eval("document.querySelectorAll('.day li').length"), "500")
-	b.follow(".pages a", "Next page")
+	b.follow(".paging a", "Next page")
 	contains(t, b.text(".day h3"), "501 to 600 of 600")
-	equal(t, b.text(".day li:first-child a, .day li:last-child a, .pages a"), "scan-100|scan-1|Previous page")
+	equal(t, b.text(".day li:first-child a, .day li:last-child a, .paging a"), "scan-100|scan-1|Previous page")
 	b.checkLayout("activity-list")
 }

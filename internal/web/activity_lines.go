@@ -133,7 +133,10 @@ func personPhrases(e *activity.Event) []phrase {
 		words = deed{did: "Used", do: "use", what: "“" + e.Action + "”"}
 	}
 	verb := words.did
-	if e.Outcome != audit.OK {
+	switch {
+	case e.Reason == audit.Declined:
+		verb = "Did not " + words.do
+	case e.Outcome != audit.OK:
 		verb = "Tried to " + words.do
 	}
 	if e.ProposalID != "" {
@@ -189,14 +192,14 @@ func changeLabel(c activity.Change) string {
 }
 
 func runTitle(run activity.Run) string {
-	what := "Changed by a plan"
+	what := "a plan"
 	switch {
 	case run.Undoes != "":
-		what = "Changed by an undo"
+		what = "an undo"
 	case run.RunOf != "":
-		what = "Changed by a routine"
+		what = "a routine"
 	}
-	return what + " at " + timeOfDay(run.At)
+	return "At " + timeOfDay(run.At) + " " + what + " " + cmp.Or(strings.TrimSuffix(run.Recap(), "."), "ran")
 }
 
 // runNotes returns sentences on who allowed a run, on what became of it, and on what is no longer known of it.

@@ -139,6 +139,19 @@ func TestOnlyContentCountsAsRead(t *testing.T) {
 	f.equal(f.pages(activity.Query{Name: "B"}), "1 w:b×2")
 }
 
+func TestADecisionInAClientIsThePersons(t *testing.T) {
+	f := newFixture(t)
+	f.record(audit.Entry{Tool: "approve", ProposalID: "p", ApprovedBy: "ann", Channel: store.ByClient}, "")
+	f.record(audit.Entry{Tool: "apply_proposal", ProposalID: "p", ApprovedBy: "ann", Channel: store.ByClient}, "")
+	f.record(audit.Entry{Tool: "decide", ProposalID: "q", Channel: store.ByClient}, "")
+	f.record(audit.Entry{Tool: "approve"}, fault.ToolNotAllowed) // the assistant's own attempt
+	var actions []string
+	for _, event := range f.account(activity.Query{}).Days[0].Events[activity.ByPerson] {
+		actions = append(actions, event.Action+" "+event.ProposalID)
+	}
+	f.equal(strings.Join(actions, ", "), "reject q, approve p")
+}
+
 func TestACallOfManyRowsCountsOnce(t *testing.T) {
 	f := newFixture(t)
 	var paths []string

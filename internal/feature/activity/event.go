@@ -165,6 +165,22 @@ func kindOfFiles(row store.AuditRow) Kind {
 	return ReadByCommand
 }
 
+// personsAction returns the name of a row's action if it was the person's, and otherwise "". A decision in a
+// client's window comes by the assistant's connection, and is known by its channel.
+func personsAction(row store.AuditRow) string {
+	switch {
+	case audit.Actor(row.Actor) != audit.Client:
+		return row.Tool
+	case row.Channel != store.ByClient:
+		return ""
+	case row.ApprovedBy == "":
+		return "reject"
+	case row.Tool == "approve":
+		return row.Tool
+	}
+	return ""
+}
+
 // actionOf returns the event that a row's action is in itself, and whether it belongs in an account.
 func actionOf(row store.AuditRow) (what What, matters bool) {
 	outcome := audit.Outcome(row.Outcome)
@@ -179,9 +195,9 @@ func actionOf(row store.AuditRow) (what What, matters bool) {
 		return what, true
 	case outcome == audit.Started || audit.Actor(row.Actor) == audit.System:
 		return what, false
-	case audit.Actor(row.Actor) != audit.Client:
+	case personsAction(row) != "":
 		what.Kind = ByPerson
-		what.Action = row.Tool
+		what.Action = personsAction(row)
 		what.Outcome = outcome
 		what.Reason = row.ReasonCode
 		if row.ProposalID == "" {

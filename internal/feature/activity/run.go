@@ -40,6 +40,8 @@ type Change struct {
 
 	Undone  bool // a later plan has reversed it
 	InDoubt bool // it may not have taken effect
+
+	source plan.Step
 }
 
 // Restores reports whether the step brought its item back from the trash.
@@ -54,6 +56,20 @@ func (c Change) Result() File {
 		return c.To
 	}
 	return c.File
+}
+
+// Recap says in words what the run's Changes did, as plan.Recap does. It is "" if none is known to have taken effect.
+func (run Run) Recap() string {
+	var steps []plan.Step
+	for _, change := range run.Changes {
+		if !change.InDoubt {
+			steps = append(steps, change.source)
+		}
+	}
+	if len(steps) == 0 {
+		return ""
+	}
+	return plan.Recap(steps)
 }
 
 // runOf returns the run that a row begins. A plan that cannot be read is no error, since it must
@@ -100,6 +116,7 @@ func changeOf(p store.Proposal, step plan.Step) Change {
 		Effect: preview.Effect,
 		File:   File{Workspace: cmp.Or(preview.Workspace, p.Workspace), Path: preview.Path},
 		Folder: preview.Folder,
+		source: step,
 	}
 	if preview.To != "" {
 		change.To = File{Workspace: cmp.Or(preview.ToWorkspace, change.File.Workspace), Path: preview.To}
