@@ -128,6 +128,7 @@ func TestTrashRestoresOneItemAndTheRestCanStillBeUndone(t *testing.T) {
 		v.click(restoreButton("return 2024.pdf"))
 		v.until(`location.pathname.startsWith("/plans/")`)
 		first := v.eval("location.pathname")
+		v.look("trash-restore")
 		v.page("/trash?q=RETURN")
 		equal(t, v.text(".kept .name"), "return 2024.pdf")
 		v.click(restoreButton("return 2024.pdf"))

@@ -12,8 +12,8 @@ import (
 	"remit/internal/text"
 )
 
-// RestoreKind is the kind of a proposal that reverses only some chosen steps of another.
-const RestoreKind = "restore"
+// restoreKind is the kind of a proposal that reverses only some chosen steps of another.
+const restoreKind = "restore"
 
 // ProposeRestore stores an undo of only some of a proposal's steps, and of the later ones that stand in their way.
 // It is approved and applied like any other, and the rest of the proposal can still be undone afterwards. If
@@ -46,7 +46,7 @@ func (s Session) ProposeRestore(ctx context.Context, id string, numbers []int) (
 	}
 	defer target.Close()
 
-	restore := s.newProposal(target.Info(), RestoreKind)
+	restore := s.newProposal(target.Info(), restoreKind)
 	restore.Undoes = id
 	restore.ChainID = original.ChainID
 	draft, err := s.draftRestore(ctx, target, loaded, numbers, restore.ID)
@@ -54,7 +54,7 @@ func (s Session) ProposeRestore(ctx context.Context, id string, numbers []int) (
 		return original, err
 	}
 	for _, other := range chain {
-		if other.Undoes == id && s.isSameRestore(ctx, target, other, draft) {
+		if other.Undoes == id && other.Status == store.Pending && s.stillDoes(ctx, target, other, draft) {
 			return s.Get(ctx, other.ID)
 		}
 	}
@@ -147,17 +147,6 @@ func countOtherReversals(steps []plan.Step, wanted map[int]bool) (count int) {
 		}
 	}
 	return count
-}
-
-// isSameRestore reports whether p is a pending restore that can still run, and does what draft would.
-func (e *Engine) isSameRestore(ctx context.Context, target Target, p store.Proposal, draft plan.Draft) bool {
-	if p.Kind != RestoreKind || p.Status != store.Pending || p.StepCount != len(draft.Steps) ||
-		p.RejectedCount != len(draft.Rejected) {
-		return false
-	}
-	review, err := e.review(ctx, target, p)
-	sameStep := func(a, b plan.Step) bool { return a.Undoes == b.Undoes && a.Summary() == b.Summary() }
-	return err == nil && len(review.Stale) == 0 && slices.EqualFunc(review.Steps, draft.Steps, sameStep)
 }
 
 // undoRequest asks a target for the reverses of some of p's steps.
