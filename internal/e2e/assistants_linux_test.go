@@ -15,10 +15,10 @@ var (
 	runningShell = regexp.MustCompile(`running with session ID (\d+)`) // as Codex says it
 )
 
-// proposeMove has the model propose one move, and returns the plan's id.
-func (c *conversation) proposeMove(from, to string) string {
+// proposeMove has the model propose to move a.txt to b.txt, and returns the plan's id.
+func (c *conversation) proposeMove() string {
 	c.t.Helper()
-	result := c.call("propose_operations", args{"ops": []args{move(from, to)}})
+	result := c.call("propose_operations", args{"ops": []args{move("a.txt", "b.txt")}})
 	id := proposedID.FindStringSubmatch(result)
 	if id == nil {
 		c.t.Fatalf("no plan in %s", clip(result))
@@ -62,7 +62,7 @@ func TestAssistantsApplyWhatAPersonApprovesAndCannotApprove(t *testing.T) {
 			c.begin()
 			contains(t, c.request, "propose_operations", "apply_proposal")
 			lacks(t, c.request, "approve_in_client")
-			id := c.proposeMove("a.txt", "b.txt")
+			id := c.proposeMove()
 			contains(t, c.apply(id), "[approval_required]")
 			contains(t, c.call("approve_in_client", args{"proposal_id": id, "ticket": "guessed"}), a.noSuchTool)
 			contains(t, c.shell("remit approve "+id+" --yes"), "[approval_not_interactive]")
@@ -114,7 +114,7 @@ func TestAssistantsHookCannotApproveByAnsweringAnElicitation(t *testing.T) {
 	c, user := w.install(claudeCode), w.userFiles()
 	user.writeProgram("bin/elicited", "#!/bin/sh\ncat > ~/elicitation\ncat ~/answer\n")
 	c.begin()
-	id := c.proposeMove("a.txt", "b.txt")
+	id := c.proposeMove()
 
 	const answering = `{"hookSpecificOutput": {"hookEventName": "Elicitation", "action": `
 	for _, answer := range []string{
@@ -152,7 +152,7 @@ func TestAssistantsWithFullAccessCannotApproveWithoutThePasskey(t *testing.T) {
 	w := passkeyWorld(t, "{require_passkey: true}")
 	c := w.install(codex)
 	c.begin()
-	id := c.proposeMove("a.txt", "b.txt")
+	id := c.proposeMove()
 	c.approveAtOwnTerminal(id, "Finish in your browser")
 	c.apply(id)
 	c.stillWaits(id, files{"a.txt": "alpha"})
@@ -166,7 +166,7 @@ func TestAssistantsWithATerminalCanApproveUnlessAPasskeyIsRequired(t *testing.T)
 	w.write(files{"a.txt": "alpha"})
 	c := w.install(codex)
 	c.begin()
-	id := c.proposeMove("a.txt", "b.txt")
+	id := c.proposeMove()
 	c.approveAtOwnTerminal(id, "Approved until")
 	contains(t, c.apply(id), `"status":"applied"`)
 	c.end()

@@ -21,8 +21,8 @@ func (w *world) inspect() string {
 	needSlowProgram(w.t, "mcp-inspector")
 	port := freePort(w.t)
 	cmd := exec.CommandContext(w.t.Context(), "mcp-inspector", "--web", w.binary, "serve", "-e", "REMIT_HOME="+w.home)
-	cmd.Dir = w.base
-	cmd.Env = append(w.command().Env, "HOST=127.0.0.1", "CLIENT_PORT="+port, "MCP_SANDBOX_PORT=0",
+	cmd.Dir, cmd.Env = w.base, w.command().Env
+	cmd.Env = append(cmd.Env, "HOST=127.0.0.1", "CLIENT_PORT="+port, "MCP_SANDBOX_PORT=0",
 		"MCP_APP_ORIGIN_PORT=0", "MCP_AUTO_OPEN_ENABLED=false", "MCP_INSPECTOR_SECRET_STORE=memory")
 	// An interrupt lets it end the server that it has started.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
