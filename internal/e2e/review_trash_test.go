@@ -209,14 +209,19 @@ func TestTrashRoutinesAndHealthNeedTheSessionsSecret(t *testing.T) {
 	w.write(files{"in/old.txt": "old", "in/b.pdf": "B"})
 	id := planApply(c, planApprove(w, planValid(c, planTrash("old.txt"))))
 	v, unchanged, statuses := visitWithPasskey(w), planBaseline(w), planStatuses(w)
+	v.page("/trash") // which, unlike the first page, sends no requests of its own
 	body := fmt.Sprintf(`{"steps": [1], "olderThan": "0s", "name": "tidy", "approvedIn": %q}`, approvedIn)
 	for _, path := range []string{
 		"/trash/restore/" + id, "/trash/statement", "/trash/destroy", "/routines/run", "/routines/renew",
 		"/routines/remove", "/health/checks", "/health/settle/" + id,
 	} {
 		contains(t, v.post(path, body, `""`), `"code":"auth_required"`)
-		v.signIn(v.origin + "/trash") // that ended the session
+		// That ended the session.
+		equal(t, v.script(`const answer = await sign(await send("/sign-in/challenge"));
+			localStorage.secret = (await send("/sign-in", answer)).secret;
+			return "signed in"`), "signed in")
 	}
+	v.page("/trash")
 	equal(t, v.text(".kept .name"), "old.txt")
 	unchanged()
 	equal(t, planStatuses(w), statuses)
