@@ -45,14 +45,14 @@ func (s *Server) callOfferingPage(ctx context.Context, request *mcp.CallToolRequ
 		return resultOf(end)
 	}
 	call.Reviewing = tools.PlanRef{ID: end.entry.ProposalID, Hash: end.entry.PlanHash}
-	link := &mcp.ElicitParams{Mode: "url", Message: pageInvitation, URL: url}
+	// The newest protocol has dropped the id, but Codex refuses a link without one.
+	link := &mcp.ElicitParams{Mode: "url", Message: pageInvitation, URL: url, ElicitationID: rand.Text()}
 	if request.ProtocolVersion() >= firstStateless {
 		state := rand.Text()
 		s.offeredPlans.Put(state, call.Reviewing, time.Now().Add(promptTTL))
 		return inputRequired(pageRequestName, link, state), nil
 	}
 
-	link.ElicitationID = rand.Text()
 	if answer, err := request.Session.Elicit(ctx, link); err != nil || answer.Action != "accept" {
 		return resultOf(end)
 	}
