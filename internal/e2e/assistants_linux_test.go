@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -153,8 +154,13 @@ func TestAssistantsWithFullAccessCannotApproveWithoutThePasskey(t *testing.T) {
 	c := w.install(codex)
 	c.begin()
 	id := c.proposeMove()
+	contains(t, c.apply(id), "[approval_required]")
+	// Codex has answered the elicitation, which it does by calling again.
+	equal(t, len(slices.DeleteFunc(w.audit(), func(row auditRow) bool { return row.Tool != "apply_proposal" })), 2)
+	c.stillWaits(id, files{"a.txt": "alpha"})
+
 	c.approveAtOwnTerminal(id, "Finish in your browser")
-	c.apply(id)
+	contains(t, c.apply(id), "[approval_required]")
 	c.stillWaits(id, files{"a.txt": "alpha"})
 	c.end()
 }
