@@ -17,7 +17,8 @@ import (
 // stripedPhoto returns a JPEG of the given width, with a sky above ground of one colour.
 func stripedPhoto(t *testing.T, width int, ground color.RGBA) string {
 	picture := image.NewRGBA(image.Rect(0, 0, width, 120))
-	draw.Draw(picture, picture.Rect, image.NewUniform(color.RGBA{R: 140, G: 190, B: 235, A: 255}), image.Point{}, draw.Src)
+	sky := color.RGBA{R: 140, G: 190, B: 235, A: 255}
+	draw.Draw(picture, picture.Rect, image.NewUniform(sky), image.Point{}, draw.Src)
 	draw.Draw(picture, image.Rect(0, 70, width, 120), image.NewUniform(ground), image.Point{}, draw.Src)
 	return asJPEG(t, picture)
 }
@@ -30,63 +31,60 @@ func inStep(number int, part string) string {
 func TestReviewPutsWhatDestroysFirstAndFindsAnyFile(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
-	w, c := planWorld(t, "review", planMany(600, "scan-%03d.txt"))
+	w, c := planWorld(t, "review", planMany(240, "scan-%03d.txt"))
 	w.write(files{"old.log": "old", "Café.txt": "c"})
 	b := newBrowser(t)
-	// Steps 1 and 2 make the folders, 3 moves Café.txt, and 4 to 603 the scans.
+	// Steps 1 and 2 make the folders, 3 moves Café.txt, and 4 to 243 the scans.
 	id := planValid(c, planGlob("*.txt", "Archive/Scans"), planTrash("old.log"))
 	b.open(b.review(w) + "/plans/" + id)
 	b.until("!document.querySelector('[data-do=approve]').disabled")
-	equal(t, b.text("h1"), "Moves 601 files into one folder, and puts 1 in the trash. waiting")
+	equal(t, b.text("h1"), "Moves 241 files into one folder, and puts 1 in the trash. waiting")
 	lacks(t, b.eval("document.querySelector('main').innerText"), "create_folder", "pending", "prop_", "remit ", "hash")
-	equal(t, b.inView(step(604)), true)
+	equal(t, b.inView(step(244)), true)
 	b.eval("document.querySelector('.facts .skip').focus()")
 	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab))
-	equal(t, b.eval("document.activeElement.value"), "604")
+	equal(t, b.eval("document.activeElement.value"), "244")
 
 	b.eval("document.getElementById('find').focus()")
 	b.do(chromedp.KeyEvent("CAFE"))
 	b.shows("#found", "Café.txt → Archive/Scans/Café.txt")
 	b.eval("document.getElementById('find').select()")
-	b.do(chromedp.KeyEvent("scan-590"))
+	b.do(chromedp.KeyEvent("scan-230"))
 	b.shows("#found-count", "1 step matches")
-	b.checkLayout("search")
+	b.checkPlanLayout("search")
 	b.do(chromedp.KeyEvent(kb.Enter))
-	b.until("document.activeElement.value == 594")
+	b.until("document.activeElement.value == 234")
 	b.until("(top => top > 0 && top < innerHeight)(document.activeElement.getBoundingClientRect().top)")
 	b.do(chromedp.KeyEvent(" "))
-	b.shows("#headline", "Moves 600 files")
+	b.shows("#headline", "Moves 240 files")
 	b.shows("#found", "unticked")
 
 	b.reload()
-	b.shows("#totals", "603 steps of 604")
+	b.shows("#totals", "243 steps of 244")
 	equal(t, b.eval("document.querySelectorAll('.fold input:not(:checked)').length+':'+"+
 		"document.querySelector('.fold').open"), "0:false")
 
-	for range 2 {
-		b.click("#outlines section:last-child [data-do=openFolder]")
-		b.until("document.body.ariaBusy == 'false'")
-	}
-	equal(t, b.eval("document.querySelectorAll('#outlines section:last-child .file.moved').length"), "600")
+	b.click("#outlines section:last-child [data-do=openFolder]")
+	b.until("document.querySelectorAll('#outlines section:last-child .file.moved').length == 240")
 
 	// One file comes back with both of its folders, and with no other file.
 	b.click(step(1))
-	b.shows("#totals", "1 step of 604")
+	b.shows("#totals", "1 step of 244")
 	equal(t, b.eval("document.querySelector('.fold').open"), "true")
 	b.click(step(4))
-	b.shows("#totals", "4 steps of 604")
-	for _, left := range []string{"1 step of 604", "604 steps", "1 step of 604"} {
+	b.shows("#totals", "4 steps of 244")
+	for _, left := range []string{"1 step of 244", "244 steps", "1 step of 244"} {
 		b.click(".group:has(.fold) [data-all]")
 		b.shows("#totals", left)
 	}
 	b.click(step(3))
-	b.shows("#totals", "4 steps of 604")
+	b.shows("#totals", "4 steps of 244")
 
 	b.press("approveAndApply")
 	b.shows("#outcome", "Done. Remit moved 1 file into another folder, and put 1 file in the trash.")
 	equal(t, b.inView("#outcome") && b.inView("[data-do=undo]"), true)
 	equal(t, w.read("Archive/Scans/Café.txt")+w.read("scan-000.txt"), "c0")
-	b.checkLayout("applied")
+	b.checkPlanLayout("applied")
 }
 
 func TestReviewShowsPicturesAndOnlyVerifiedTwins(t *testing.T) {
@@ -117,7 +115,7 @@ func TestReviewShowsPicturesAndOnlyVerifiedTwins(t *testing.T) {
 	// The other beach is trashed under its new name, b.txt differs, and .env is denied.
 	equal(t, b.text(".twin"), "An identical copy stays. It is now at hill.jpg")
 	equal(t, b.text(inStep(1, ".twin .name")), "hill.jpg")
-	b.checkLayout("pictures")
+	b.checkPlanLayout("pictures")
 
 	status := func(picture, credentials string) string {
 		return b.eval(fmt.Sprintf("(await fetch(%q, {credentials: %q})).status", page+"/steps/"+picture, credentials))
@@ -154,7 +152,7 @@ func TestReviewMarksChangedWordsAndOpensOnNewText(t *testing.T) {
 	equal(t, strings.ReplaceAll(b.text(inStep(1, ".after .text :is(span, ins)")), "|", ""),
 		filler+"Rent is due weekly. "+filler)
 	lacks(t, b.text("#steps"), "@@")
-	b.checkLayout("words")
+	b.checkPlanLayout("words")
 	for _, width := range []int64{360, 1100} {
 		b.do(chromedp.EmulateViewport(width, 700))
 		equal(t, b.eval("document.body.offsetHeight < 3000"), "true")

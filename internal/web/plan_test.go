@@ -53,6 +53,7 @@ func TestAdviceForOthersIsNotGivenToAPerson(t *testing.T) {
 		{"Step 2 failed: full. Then finish with `remit apply " + id + "`.", "Step 2 failed: full."},
 		{id + " is being applied now. Follow it with get_proposal.", "The plan is being applied now."},
 		{"1 step of " + id + " cannot run. Look with fs_list. It stays.", "1 step of the plan cannot run. It stays."},
+		{"Signed out. Run `remit auth login`.", "Signed out. Run `remit auth login`."},
 		{`It stays. "Propose again.txt" is open.`, `It stays. "Propose again.txt" is open.`},
 	} {
 		if got := forPerson(test.message); got != test.want {

@@ -15,9 +15,11 @@ import (
 // and links say what to do next.
 
 var (
-	// adviceForOthers matches a sentence that names a command or a tool, or tells the assistant to try again.
+	// adviceForOthers matches a sentence that names a tool or a command whose work the page can do, or that tells
+	// the assistant to try again.
 	adviceForOthers = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("`remit |(?i:propose (it )?again)|\\b(fs_[a-z_]+|get_proposal)\\b|^List it again")
+		return regexp.MustCompile("`remit (apply|approve|list|prune|reject|settle|show|trust|undo)\\b|" +
+			`(?i:propose (it )?again)|\b(fs_[a-z_]+|get_proposal)\b|^List it again`)
 	})
 	proposalID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprop_[0-9a-f]{12}\b`) })
 )
