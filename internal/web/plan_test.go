@@ -54,6 +54,7 @@ func TestAdviceForOthersIsNotGivenToAPerson(t *testing.T) {
 		{id + " is being applied now. Follow it with get_proposal.", "The plan is being applied now."},
 		{"1 step of " + id + " cannot run. Look with fs_list. It stays.", "1 step of the plan cannot run. It stays."},
 		{"Signed out. Run `remit auth login`.", "Signed out. Run `remit auth login`."},
+		{"No. You can answer Google with `remit apply`.", "No. You can answer Google with `remit apply`."},
 		{`It stays. "Propose again.txt" is open.`, `It stays. "Propose again.txt" is open.`},
 	} {
 		if got := forPerson(test.message); got != test.want {

@@ -54,8 +54,9 @@ func (s *Server) findTwins(ex *exchange, _ empty) (twinsResponse, error) {
 
 	lost := plan.Lost(steps)
 	qualified := func(file duplicates.File) string { return plan.Qualify(names[file.Workspace], file.Path) }
+	stays := func(file duplicates.File) bool { return !lost.Covers(qualified(file)) }
 	for _, group := range report.Groups {
-		staying := slices.IndexFunc(group.Files, func(file duplicates.File) bool { return !lost.Covers(qualified(file)) })
+		staying := slices.IndexFunc(group.Files, stays)
 		for _, file := range group.Files {
 			if number, trashed := trashing[qualified(file)]; trashed && staying >= 0 {
 				twin := group.Files[staying]

@@ -25,11 +25,13 @@ var (
 )
 
 // forPerson returns a message without its advice for an assistant or a terminal, and with words for a plan's id.
-// The first sentence says what is wrong, so it always stays, as does any that quotes a name.
+// The first sentence says what is wrong, so it always stays, as does any that quotes a name. So does the advice on
+// Google's own prompts, which only a terminal can answer.
 func forPerson(message string) string {
 	var kept strings.Builder
 	for i, sentence := range strings.SplitAfter(message, ". ") {
-		if i > 0 && adviceForOthers().MatchString(sentence) && !strings.Contains(sentence, `"`) {
+		needed := i == 0 || strings.Contains(sentence, `"`) || strings.Contains(sentence, "answer Google")
+		if !needed && adviceForOthers().MatchString(sentence) {
 			continue
 		}
 		if at := proposalID().FindStringIndex(sentence); at != nil && at[0] == 0 {

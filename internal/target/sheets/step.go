@@ -103,6 +103,7 @@ func (s Step) Details() plan.Details {
 			tables[edit.Tab] = &plan.Table{Title: text.Escape(tab.Title), Order: edit.Tab, Floating: s.Change.Appends()}
 		}
 		shown := s.Change.Row(edit)
+		sameText := edit.Was.Kind != grid.Formula && edit.Value.Text == edit.Was.Text
 		cells[i] = plan.Cell{
 			Name:      shown.Cell,
 			Before:    shown.Before,
@@ -110,7 +111,7 @@ func (s Step) Details() plan.Details {
 			Formula:   edit.Value.Kind == grid.Formula,
 			WasBlank:  edit.Was.Kind == grid.Blank,
 			Unchanged: edit.Value == edit.Was,
-			Retyped:   edit.Value.Kind == grid.Typed && edit.Was.Kind != grid.Formula && edit.Value.Text == edit.Was.Text,
+			Retyped:   sameText && edit.Value.Kind == grid.Typed,
 			Table:     tables[edit.Tab],
 			Row:       edit.Row,
 			Column:    edit.Col,
