@@ -84,7 +84,7 @@ func hunksOf(diff string) (hunks []hunk) {
 		case line[0] == '\\' && inHunk && len(hunks[last].lines) > 0: // the line before has no line end
 			ended := &hunks[last].lines[len(hunks[last].lines)-1]
 			*ended = strings.TrimSuffix(*ended, "\n")
-		case !strings.Contains(" -+", line[:1]):
+		case line[0] != ' ' && line[0] != '-' && line[0] != '+':
 			hunks = append(hunks, hunk{remark: cmp.Or(strings.TrimSuffix(line, "\n"), " ")})
 		case inHunk:
 			hunks[last].lines = append(hunks[last].lines, line)
