@@ -4,8 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"iter"
-	"slices"
-	"strings"
 	"time"
 
 	"remit/internal/text/glob"
@@ -25,18 +23,17 @@ type AuditFilter struct {
 	Actor, Outcome, Tool, Workspace string
 	// ProposalID selects the rows of a proposal, and of all others in its chain of undo and redo.
 	ProposalID string
-	// Name selects the rows whose target, or one of whose files, holds this text in any letter
-	// case or Unicode form.
-	Name string
-	// KeepRuns exempts from Name the rows that begin a plan's run, since only its steps name its files.
-	KeepRuns bool
+	// MayName selects every row whose target, or one of whose files, holds this text under glob.Fold. It
+	// also selects every row of an approved plan, since only its steps name its files, and may select
+	// others. The caller decides, and so can bound the work of folding.
+	MayName string
 }
 
 // BeginsRun reports whether the row was written as a plan began to run.
 func (a AuditRow) BeginsRun() bool { return a.Outcome == "started" && a.ApprovedBy != "" }
 
-// filterAudit selects the rows that pass a filter, and some that do not match its Name. SQLite folds only
-// ASCII, so it passes any row that has another character or a JSON escape, for Go to decide.
+// filterAudit selects the rows that pass a filter. SQLite folds only ASCII, so MayName passes any
+// row that has another character or a JSON escape.
 const filterAudit = selectAudit + `WHERE id >= ?1 AND id < ?2
 	AND (?3 = '' OR actor = ?3) AND (?4 = '' OR outcome = ?4) AND (?5 = '' OR tool = ?5)
 	AND (?6 = '' OR workspace = ?6)
@@ -57,19 +54,8 @@ func (r Reader) AuditForward(in AuditRange, f AuditFilter) iter.Seq2[AuditRow, e
 }
 
 func (r Reader) searchAudit(query string, in AuditRange, f AuditFilter) iter.Seq2[AuditRow, error] {
-	name := glob.Fold(f.Name)
-	holdsName := func(text string) bool { return strings.Contains(glob.Fold(text), name) }
-	rows := streamRows(r, scanAudit, query,
-		in.From, in.Before, f.Actor, f.Outcome, f.Tool, f.Workspace, f.ProposalID, name)
-	return func(yield func(AuditRow, error) bool) {
-		for row, err := range rows {
-			wanted := err != nil || name == "" || f.KeepRuns && row.BeginsRun() ||
-				holdsName(row.Target) || slices.ContainsFunc(row.FileNames(), holdsName)
-			if wanted && !yield(row, err) {
-				return
-			}
-		}
-	}
+	return streamRows(r, scanAudit, query,
+		in.From, in.Before, f.Actor, f.Outcome, f.Tool, f.Workspace, f.ProposalID, glob.Fold(f.MayName))
 }
 
 // AuditTime returns when a row was written. For a missing row it is the time of the next, and for

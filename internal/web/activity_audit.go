@@ -63,7 +63,6 @@ func (s *Server) auditPage(ex *exchange) (pageData[*auditView], error) {
 		Tool:       ex.FormValue("tool"),
 		ProposalID: ex.FormValue("plan"),
 		Workspace:  filter.Workspace,
-		Name:       filter.Name,
 	}}
 	rows, rest, err := s.activityReader().Rows(filter.Query, view.Only, auditPageRows)
 	view.continuation = continuationOf(ex, rest)

@@ -82,7 +82,7 @@ func (r Reader) Account(q Query) (Account, error) {
 	}
 	b := &accountBuilder{Reader: r, query: q, selects: q.selector()}
 	stoppedAt := searched.From
-	for row, err := range r.Engine.Store.AuditBackward(searched, store.AuditFilter{Name: q.Name, KeepRuns: true}) {
+	for row, err := range r.Engine.Store.AuditBackward(searched, store.AuditFilter{MayName: q.Name}) {
 		if err != nil {
 			return Account{}, err
 		}

@@ -64,13 +64,16 @@ func (r Reader) window(q Query) (all, searched store.AuditRange, err error) {
 	return all, store.AuditRange{From: max(all.From, all.Before-r.Limits.Rows), Before: all.Before}, err
 }
 
+// nameMatcher returns a function that reports whether a path has the query's name.
+func (q Query) nameMatcher() func(path string) bool {
+	name := glob.Fold(q.Name)
+	return func(path string) bool { return name == "" || strings.Contains(glob.Fold(path), name) }
+}
+
 // selector returns a function that reports whether a file is in the query's workspace and has its name.
 func (q Query) selector() func(File) bool {
-	name := glob.Fold(q.Name)
-	return func(f File) bool {
-		return (q.Workspace == "" || q.Workspace == f.Workspace) &&
-			(name == "" || strings.Contains(glob.Fold(f.Path), name))
-	}
+	hasName := q.nameMatcher()
+	return func(f File) bool { return (q.Workspace == "" || q.Workspace == f.Workspace) && hasName(f.Path) }
 }
 
 // A File is a file or a folder, as the records name it.

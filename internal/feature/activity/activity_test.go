@@ -193,6 +193,26 @@ func TestDaysAreLocalAndPagesLoseNothing(t *testing.T) {
 	f.equal(fmt.Sprint(len(story.Entries), story.Earlier, story.Later != nil), "1 <nil> true")
 }
 
+func TestRowsAreSearchedByNameWithinTheLimits(t *testing.T) {
+	f := newFixture(t)
+	for _, name := range []string{"CAFE\u0301", "отчёт", "Straße", "caf\u00e9s", "cafeteria"} {
+		f.read(name)
+	}
+	f.Limits.Work = 4
+	var pages [][]string
+	for q := (activity.Query{Name: "Caf\u00e9", Before: 6}); q.Before > 0; {
+		rows, rest, err := f.Rows(q, store.AuditFilter{}, 10)
+		f.must(err)
+		var names []string
+		for _, row := range rows {
+			names = append(names, row.FileNames()...)
+		}
+		pages = append(pages, names)
+		q.Before = rest.Before
+	}
+	f.equal(fmt.Sprint(pages), "[[caf\u00e9s] [CAFE\u0301]]")
+}
+
 func TestADayMayBeginAfterMidnight(t *testing.T) {
 	f := &fixture{T: t}
 	zone, err := time.LoadLocation("America/Santiago")

@@ -144,9 +144,9 @@ func (w *walk) isFull() bool { return w.work >= w.Limits.Work/2 || len(w.entries
 // followName walks on until the file has another name, and takes the rows that it has covered out of left.
 func (w *walk) followName(left *store.AuditRange) error {
 	file := w.at.File
-	filter := store.AuditFilter{Name: file.Path, KeepRuns: true}
+	filter := store.AuditFilter{MayName: file.Path}
 	if id := file.RemoteID(); id != "" {
-		filter.Name = id // the row of a spreadsheet has the bare id
+		filter.MayName = id // the row of a spreadsheet has the bare id
 	}
 	rows := w.Engine.Store.AuditForward(*left, filter)
 	if w.backward {

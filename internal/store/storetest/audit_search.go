@@ -33,33 +33,30 @@ func auditRowsAreFiltered(f fixture) {
 		{ProposalID: "local other", Files: json.RawMessage("[\"CAFE\u0301.txt\"]")},
 		{Target: "Straße"},
 		{Outcome: "started", ApprovedBy: "ann"},
-		{Outcome: "ok", ApprovedBy: "ann"},
 	} {
 		f.must(f.store.AppendAudit(chained(row)))
 	}
 
-	all := store.AuditRange{From: 1, Before: 8}
+	all := store.AuditRange{From: 1, Before: 7}
 	for filter, want := range map[store.AuditFilter][]int64{
-		{}:                              {1, 2, 3, 4, 5, 6, 7},
-		{Actor: "actor"}:                {1},
-		{Outcome: "outcome"}:            {1},
-		{Tool: "tool"}:                  {1},
-		{Workspace: "workspace"}:        {1},
-		{ProposalID: "gone"}:            {1},
-		{ProposalID: local}:             {2, 3},
-		{ProposalID: undo.ID}:           {2, 3},
-		{Name: ".pdf"}:                  {2, 3},
-		{Name: "%"}:                     {2},
-		{Name: "r&d/"}:                  {3},
-		{Name: "caf\u00e9"}:             {4},
-		{Name: "STRASSE"}:               {5},
-		{Name: `","`}:                   {},
-		{Name: "taxes", KeepRuns: true}: {2, 6},
+		{}:                       {1, 2, 3, 4, 5, 6},
+		{Actor: "actor"}:         {1},
+		{Outcome: "outcome"}:     {1},
+		{Tool: "tool"}:           {1},
+		{Workspace: "workspace"}: {1},
+		{ProposalID: "gone"}:     {1},
+		{ProposalID: local}:      {2, 3},
+		{ProposalID: undo.ID}:    {2, 3},
 	} {
 		what := fmt.Sprintf("%+v", filter)
 		equal(f, what, f.idsOf(f.store.AuditForward(all, filter)), want)
 		slices.Reverse(want)
 		equal(f, what+", backward", f.idsOf(f.store.AuditBackward(all, filter)), want)
+	}
+	for name, id := range map[string]int64{"0%.pdf": 2, "r&d/": 3, "caf\u00e9": 4, "STRASSE": 5} {
+		found := f.idsOf(f.store.AuditForward(all, store.AuditFilter{MayName: name}))
+		equal(f, name+" finds its row and the run", slices.Contains(found, id) && slices.Contains(found, 6), true)
+		equal(f, name+" finds a row with no names", slices.Contains(found, 1), false)
 	}
 	some := store.AuditRange{From: 2, Before: 4}
 	equal(f, "a range", f.idsOf(f.store.AuditBackward(some, store.AuditFilter{})), []int64{3, 2})
