@@ -121,6 +121,7 @@ func TestFirefoxUnticksAppliesAndUndoes(t *testing.T) {
 	visit := func(paths ...string) {
 		for _, path := range paths {
 			equal(t, f.do("page.goto(%q).then(response => response.status())", origin+"/"+path), "200")
+			f.until("!document.querySelector('main').innerText.includes('Checking ')") // some pages fill in later
 			f.checkLayout(path)
 		}
 	}
