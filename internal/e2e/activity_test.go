@@ -14,7 +14,8 @@ import (
 // follow opens the first link that matches a selector and has exactly the text.
 func (b *browser) follow(selector, text string) {
 	b.t.Helper()
-	b.open(b.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].find(a => a.textContent == %q).href", selector, text)))
+	const script = "[...document.querySelectorAll(%q)].find(a => a.textContent == %q).href"
+	b.open(b.eval(fmt.Sprintf(script, selector, text)))
 }
 
 // clipsNoName checks that no name is cut off, or reaches past the window, at a desk or on a phone.
@@ -23,7 +24,8 @@ func (b *browser) clipsNoName() {
 	for _, width := range []int64{360, 1280} {
 		b.do(chromedp.EmulateViewport(width, 900))
 		equal(b.t, b.eval(`[...document.querySelectorAll(".name")].filter(name =>
-			name.getBoundingClientRect().right > name.closest(".panel, main").getBoundingClientRect().right).length`), "0")
+			name.getBoundingClientRect().right >
+			name.closest(".panel, main").getBoundingClientRect().right).length`), "0")
 	}
 }
 

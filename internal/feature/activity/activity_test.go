@@ -81,7 +81,8 @@ func (f *fixture) account(q activity.Query) activity.Account {
 func describe(day *activity.Day, kind activity.Kind) string {
 	var all []string
 	for _, e := range day.Events[kind] {
-		all = append(all, strings.TrimSpace(fmt.Sprintf("%s:%s×%d %s", e.File.Workspace, e.File.Path, e.Count, e.Reason)))
+		line := fmt.Sprintf("%s:%s×%d %s", e.File.Workspace, e.File.Path, e.Count, e.Reason)
+		all = append(all, strings.TrimSpace(line))
 	}
 	return strings.Join(all, ", ")
 }
