@@ -13,7 +13,7 @@ import (
 	"remit/internal/text"
 )
 
-// PassPasskeyName checks the name that was given for a new key, or makes one up.
+// PasskeyName checks the name that was given for a new key, or makes one up.
 func PasskeyName(ring passkey.Ring, name string) (string, error) {
 	for n := 1; name == ""; n++ {
 		if _, taken := ring.Find(fmt.Sprint("key-", n)); !taken {

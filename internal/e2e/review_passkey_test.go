@@ -45,6 +45,7 @@ func TestModelCannotApproveWithAnotherAssertion(t *testing.T) {
 	c := w.serve()
 	first, second := c.propose(move("a", "a2")), c.propose(move("b", "b2"))
 	b.signIn(first.ReviewURL)
+	b.open(b.eval("location.origin") + "/passkeys") // a plan's own page would reload as the plan changes
 	const refused = "was not accepted"
 	fresh := func(p proposal) string {
 		return fmt.Sprintf(`{...signed, id: (await send("/plans/%s/challenge", {hash: %q})).id}`, p.ID, p.PlanHash)
@@ -244,7 +245,7 @@ func TestReviewAnswersOnlyItsOwnSignedInPages(t *testing.T) {
 	for _, from := range []string{"", "null", "http://localhost:1", "https://elsewhere.test"} {
 		contains(t, fetch(t, person, "POST", approve, verdict, "Origin", from, "Remit-Key", key), "403")
 	}
-	contains(t, fetch(t, person, "GET", approve, ""), "405")
+	contains(t, fetch(t, person, "GET", approve, ""), "404")
 	contains(t, fetch(t, stranger, "POST", approve, verdict, "Origin", origin, "Remit-Key", key), "401")
 	contains(t, fetch(t, person, "POST", origin+"/plans/"+p.ID+"/trim", verdict, "Origin", origin, "Remit-Key", key),
 		"200 OK")

@@ -95,6 +95,9 @@ func (s *Server) viewOfChange(change *settings.Change) (settingsChangeView, erro
 	if loaded, err := s.home.Config.Load(); err == nil { // there may be no configuration yet
 		view.EarlierEdits = len(loaded.Changes) > 0
 	}
+	if len(change.Values) == 0 {
+		return view, nil // pinning a root anew stops no routine
+	}
 	var err error
 	view.Stopped, err = change.StoppedRoutines()
 	return view, err
