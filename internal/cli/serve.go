@@ -59,7 +59,8 @@ func serveCommand(term *terminal) *cobra.Command {
 func serve(
 	ctx context.Context, term *terminal, home *app.App, options server.Options, endpoint *server.Endpoint,
 ) error {
-	if !options.Narrow.Empty() && !home.Config.Exists() {
+	declares := !options.Narrow.Empty() || options.Narrow.OpenBrowser // a bundle may be given its folders on the page
+	if declares && !home.Config.Exists() {
 		// Two clients may start at once, and then one of them finds it done.
 		if _, err := initConfig(home, options.Narrow); err != nil && !home.Config.Exists() {
 			return err

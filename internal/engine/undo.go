@@ -90,15 +90,7 @@ func (e *Engine) draftUndo(ctx context.Context, target Target, p store.Proposal,
 			return plan.Draft{}, err
 		}
 	}
-	draft, err := target.Undo(ctx, plan.UndoRequest{
-		Done:    done,
-		ID:      undoID,
-		ChainID: p.ChainID,
-		Made:    p.CreatedAt,
-		LaterSteps: func(i int) ([]plan.LaterStep, error) {
-			return e.laterSteps(p, workspacesOf(p)[i].Identity, target.Info().all()[i].Identity)
-		},
-	})
+	draft, err := target.Undo(ctx, e.undoRequest(target, p, done, undoID))
 	draft.Rejected = append(loaded.rejectionsOfDoubt(), draft.Rejected...)
 	return draft, err
 }
