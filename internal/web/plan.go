@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"remit/internal/concurrent"
 	"remit/internal/engine"
 	"remit/internal/fault"
 	"remit/internal/plan"
@@ -126,13 +127,28 @@ func (view *planView) addPlan(loaded engine.Plan, rejected []plan.Rejection, liv
 	}
 	view.LeftOut = leftOutOf(rejected, view.Undoes != "")
 	view.Erased = len(loaded.Steps) == 0 && loaded.StepCount > 0
-	view.describe(loaded)
 
 	steps := loaded.Steps
 	if view.Open() {
 		steps = loaded.Remaining()
 		view.Keeping = describeKeeping(steps)
 	}
+	// The trees of a long plan take as long as all the rest, so they are drawn meanwhile.
+	outlines := make(chan func() []outlineView, 1)
+	open, status := view.Open(), view.Status
+	go func() {
+		outlines <- concurrent.Catch(func() []outlineView {
+			if !live {
+				return nil
+			}
+			if open {
+				return outlinesOf(status, steps, steps)
+			}
+			return outlinesOfRun(loaded)
+		})
+	}()
+
+	view.describe(loaded)
 	view.StepTotal = describeTotal(len(steps), 0)
 	layout := stepLayout{
 		status:   view.Status,
@@ -141,9 +157,7 @@ func (view *planView) addPlan(loaded engine.Plan, rejected []plan.Rejection, liv
 		pictures: live && view.Local,
 	}
 	view.Leading, view.Groups = layout.groups(steps)
-	if !live {
-		return nil
-	}
+	view.Outlines = (<-outlines)()
 
 	view.Searchable = len(steps) > fewLeading/2
 	leading := 0
@@ -151,12 +165,16 @@ func (view *planView) addPlan(loaded engine.Plan, rejected []plan.Rejection, liv
 		leading += len(slices.Concat(group.Shown...))
 	}
 	view.SearchFirst = leading > fewLeading
-	if staying := stepsInEffect(loaded); view.Open() {
-		view.Outlines = outlinesOf(view.Status, steps, steps)
-	} else if len(staying) > 0 && view.Status != store.Applying && !view.card.Open() {
-		view.Outlines = outlinesOf(view.Status, steps, staying)
-	}
 	return nil
+}
+
+// outlinesOfRun returns the trees before and after what a finished plan has left in effect, if anything.
+func outlinesOfRun(loaded engine.Plan) []outlineView {
+	staying := stepsInEffect(loaded)
+	if len(staying) == 0 || isWaiting(loaded.Proposal) {
+		return nil
+	}
+	return outlinesOf(loaded.Status, loaded.Steps, staying)
 }
 
 // stepsInEffect returns the steps that have run and not been reversed.
