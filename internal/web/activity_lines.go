@@ -165,7 +165,10 @@ func (w activityWriter) changeLine(run activity.Run, c activity.Change) activity
 	default:
 		line.add(w.linkedName(c.File, story))
 	}
-	if c.Folder && c.Effect != plan.Adds {
+	switch {
+	case c.RemovesEmptyFolder():
+		line.remark("An empty folder.")
+	case c.Folder && c.Effect != plan.Adds:
 		line.remark("A folder, with all that was in it.")
 	}
 	if c.InDoubt {
@@ -183,6 +186,8 @@ func changeLabel(c activity.Change) string {
 		return "Restored"
 	case c.Reverts():
 		return "Edit undone"
+	case c.RemovesEmptyFolder():
+		return "Removed"
 	case c.Effect == plan.Moves && tree.Parent(c.File.Path) == tree.Parent(c.To.Path):
 		return "Renamed"
 	case c.Effect == plan.Adds && c.Folder:

@@ -50,6 +50,9 @@ func (c Change) Restores() bool { return c.Op == string(files.Restore) }
 // Reverts reports whether the step brought back a file's earlier content.
 func (c Change) Reverts() bool { return c.Op == string(files.Revert) }
 
+// RemovesEmptyFolder reports whether the step removed a folder that held nothing.
+func (c Change) RemovesEmptyFolder() bool { return c.Op == string(files.RemoveFolder) }
+
 // Result returns where the step left its item, or from where it removed it.
 func (c Change) Result() File {
 	if c.To.Path != "" {
