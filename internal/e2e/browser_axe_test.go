@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -45,6 +46,11 @@ func (b *browser) checkAccessibility(name string) {
 		_, err = chromedp.Run(b.ctx, chromedp.Evaluate[bool](source+"\n;true"))
 		must(b.t, err)
 	}
+	// The bars that stay in view are put in the page's flow, or axe-core would report whichever control happens to be
+	// scrolled half beneath one.
+	const position = "document.querySelectorAll('.decide, .pinned').forEach(bar => bar.style.position = %q)"
+	b.eval(fmt.Sprintf(position, "static"))
+	defer b.eval(fmt.Sprintf(position, ""))
 	if violations := b.eval(runAxe); violations != "" {
 		b.t.Errorf("%s is not accessible:\n%s", name, violations)
 	}

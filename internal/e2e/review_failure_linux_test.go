@@ -41,7 +41,7 @@ func TestReviewKeepsAFailureInView(t *testing.T) {
 			equal(t, b.text("#plan :is(.moved, .trashed, .new)"), "")
 			equal(t, b.eval("document.querySelectorAll('.outcome').length"), "81")
 			contains(t, b.text(".outcome"), "taken back", "did not run")
-			b.checkPlanLayout("failed")
+			b.checkLayout("failed")
 		})
 	}
 }
@@ -58,7 +58,7 @@ func TestReviewShowsOnlyWhatStandsOfAPartlyUndonePlan(t *testing.T) {
 	equal(t, b.text("#outlines .trashed .name"), "b")
 	equal(t, b.text(".steps label"), "2trashb|1trashaundone")
 	contains(t, b.text("#outcome"), "This still stands: Remit put 1 file in the trash.")
-	b.checkPlanLayout("partly-undone")
+	b.checkLayout("partly-undone")
 	b.open(b.eval("location.origin") + "/history")
 	contains(t, b.text(".card"), "This still stands: Remit put 1 file in the trash.")
 }

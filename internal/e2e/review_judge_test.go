@@ -51,7 +51,7 @@ func TestReviewPutsWhatDestroysFirstAndFindsAnyFile(t *testing.T) {
 	b.eval("document.getElementById('find').select()")
 	b.do(chromedp.KeyEvent("scan-230"))
 	b.shows("#found-count", "1 step matches")
-	b.checkPlanLayout("search")
+	b.checkLayout("search")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.until("document.activeElement.value == 234")
 	b.until("(top => top > 0 && top < innerHeight)(document.activeElement.getBoundingClientRect().top)")
@@ -84,7 +84,7 @@ func TestReviewPutsWhatDestroysFirstAndFindsAnyFile(t *testing.T) {
 	b.shows("#outcome", "Done. Remit moved 1 file into another folder, and put 1 file in the trash.")
 	equal(t, b.inView("#outcome") && b.inView("[data-do=undo]"), true)
 	equal(t, w.read("Archive/Scans/Café.txt")+w.read("scan-000.txt"), "c0")
-	b.checkPlanLayout("applied")
+	b.checkLayout("applied")
 }
 
 func TestReviewShowsPicturesAndOnlyVerifiedTwins(t *testing.T) {
@@ -115,7 +115,7 @@ func TestReviewShowsPicturesAndOnlyVerifiedTwins(t *testing.T) {
 	// The other beach is trashed under its new name, b.txt differs, and .env is denied.
 	equal(t, b.text(".twin"), "An identical copy stays. It is now at hill.jpg")
 	equal(t, b.text(inStep(1, ".twin .name")), "hill.jpg")
-	b.checkPlanLayout("pictures")
+	b.checkLayout("pictures")
 
 	status := func(picture, credentials string) string {
 		return b.eval(fmt.Sprintf("(await fetch(%q, {credentials: %q})).status", page+"/steps/"+picture, credentials))
@@ -152,7 +152,7 @@ func TestReviewMarksChangedWordsAndOpensOnNewText(t *testing.T) {
 	equal(t, strings.ReplaceAll(b.text(inStep(1, ".after .text :is(span, ins)")), "|", ""),
 		filler+"Rent is due weekly. "+filler)
 	lacks(t, b.text("#steps"), "@@")
-	b.checkPlanLayout("words")
+	b.checkLayout("words")
 	for _, width := range []int64{360, 1100} {
 		b.do(chromedp.EmulateViewport(width, 700))
 		equal(t, b.eval("document.body.offsetHeight < 3000"), "true")

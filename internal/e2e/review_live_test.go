@@ -97,5 +97,5 @@ func TestReviewSendsAStepInDoubtToTheHealthPage(t *testing.T) {
 	equal(t, b.eval("document.querySelector('#doubt a').pathname"), "/health")
 	equal(t, b.text("[data-approves]"), "")
 	lacks(t, b.eval("document.body.innerText"), "remit ")
-	b.checkPlanLayout("doubt")
+	b.checkLayout("doubt")
 }

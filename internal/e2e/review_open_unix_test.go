@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"encoding/json"
+	"image/color"
 	"net/http"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -46,24 +48,30 @@ func TestBundleGoesFromAFirstStartToAnUndonePlanWithNoTerminal(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	w, b := emptyWorld(t), newBrowser(t)
-	w.write(files{"invoice.pdf": "i", "junk.tmp": "j", "photo.jpg": "p"})
+	w.root = filepath.Join(w.base, "Downloads")
+	hill := stripedPhoto(t, 160, color.RGBA{R: 70, G: 140, B: 70, A: 255})
+	w.write(files{"IMG_2041.jpg": hill, "IMG_2041 (1).jpg": hill, "invoice-april.txt": "4", "tenancy.docx": "t"})
 	before := snapshot(t, w.root)
 	system := w.withOpener("0")
 	c := w.serve(bundleArguments(t, w.root)...)
 
-	p := c.propose(move("invoice.pdf", "Invoices/"), args{"op": "trash", "path": "junk.tmp"}, move("photo.jpg", "p.jpg"))
+	p := c.propose(planTrash("IMG_2041 (1).jpg"), move("IMG_2041.jpg", "Photos/"),
+		move("invoice-april.txt", "Invoices/"), move("tenancy.docx", "Contracts/"))
 	contains(t, p.Next, "opened in the person's browser", "wait_seconds")
 	lacks(t, p.Next, "terminal")
 	link := system.next()
 	b.open(link)
 	b.until("document.querySelector('#plan')?.dataset.id == '" + p.ID + "'")
-	b.click(step(4))
-	b.until("document.querySelector('#plan [data-approves]:not(:disabled)')")
+	b.shows(".twin", "IMG_2041.jpg")
+	b.until("[...document.querySelectorAll('#plan img')].every(picture => picture.complete)")
+	b.screenshot("cover", 1100, 900)
+	b.click(step(7))
+	b.shows("#totals", "5 steps of 7")
 	b.press("approveAndApply")
 	applied := c.awaitStatus(p.ID, "applied")
 	contains(t, applied.Next, "has been applied")
-	contains(t, strings.Join(applied.Notes, " "), "A person skipped 1 step")
-	equal(t, planTree(w), files{"Invoices/invoice.pdf": "i", "photo.jpg": "p"})
+	contains(t, strings.Join(applied.Notes, " "), "A person skipped 2 steps")
+	equal(t, planTree(w), files{"Photos/IMG_2041.jpg": hill, "Invoices/invoice-april.txt": "4", "tenancy.docx": "t"})
 
 	undo := result[proposal](c.call("propose_undo", args{"proposal_id": p.ID}))
 	b.open(system.next())
@@ -83,6 +91,21 @@ func TestBundleGoesFromAFirstStartToAnUndonePlanWithNoTerminal(t *testing.T) {
 		equal(t, planHomeHolds(w, path.Base(opened)), false)
 	}
 	equal(t, channelsOf(w, p.ID), []string{"approve browser", "apply browser", "apply browser"})
+}
+
+func TestBundleWithNoFolderCanBeGivenOneOnThePage(t *testing.T) {
+	t.Parallel()
+	w := emptyWorld(t)
+	system := w.withOpener("0")
+	c := w.serve(bundleArguments(t, "${user_config.folders}")...)
+	contains(t, c.call("workspace_roots", args{}).text, "open_review")
+	equal(t, c.call("open_review", args{"page": "folders"}).failed, false)
+	system.next()
+
+	// A folder that its settings name later is offered at once, and not served until it is accepted.
+	c = w.serve(bundleArguments(t, w.root)...)
+	contains(t, system.next(), "/link/")
+	c.call("fs_list", args{}).fails("workspace_unavailable", "open_review")
 }
 
 func TestBrowserOpensOnceForEachPlanThatWaits(t *testing.T) {

@@ -102,12 +102,12 @@ func TestReviewShowsARoutinesRulesAndADocumentsCells(t *testing.T) {
 	b.open(page + result[proposal](proposeRoutine(c, "7d", toOut(planGlob("*.pdf", "<b>Inbox")))).ID)
 	contains(t, b.text("#routine"), "every 7 days", `matching "*.pdf"`, "<b>Inbox", "in the workspace out")
 	contains(t, b.text("#steps"), "in: a.pdf → out: <b>Inbox/a.pdf")
-	b.checkPlanLayout("routine")
+	b.checkLayout("routine")
 
 	b.open(page + planValid(c, args{"op": "write", "path": "a.xlsx", "values": raw(`[["Rent", 900]]`)},
 		planCells("a.xlsx", "B1", `[[950]]`)))
 	equal(t, b.eval(`[...document.querySelectorAll(".grid")].at(-1).querySelector("tbody td").textContent`), "900950")
-	b.checkPlanLayout("cells")
+	b.checkLayout("cells")
 
 	// A routine can be approved while there is nothing for it to do.
 	b.open(page + result[proposal](proposeRoutine(c, "7d", planGlob("*.dmg", "Installers"))).ID)

@@ -14,16 +14,6 @@ func move(path, to string) args { return args{"op": "move", "path": path, "to": 
 
 func step(number int) string { return fmt.Sprintf(".steps input[value='%d']", number) }
 
-// checkPlanLayout is checkLayout with the bars that stay in view put in the page's flow. Otherwise axe-core reports
-// whichever control happens to be scrolled half beneath one.
-func (b *browser) checkPlanLayout(name string) {
-	b.t.Helper()
-	const position = "document.querySelectorAll('.decide, .pinned').forEach(bar => bar.style.position = %q)"
-	b.eval(fmt.Sprintf(position, "static"))
-	b.checkLayout(name)
-	b.eval(fmt.Sprintf(position, ""))
-}
-
 // stopFollowing keeps the page from learning of changes by itself, as if each came just before a click.
 func (b *browser) stopFollowing() {
 	b.t.Helper()
@@ -84,8 +74,7 @@ func TestReviewEnrolUntickApproveApplyAndUndo(t *testing.T) {
 	b.shows("#totals", "7 steps of 10")
 	equal(t, b.text("#outlines section:last-child .name"),
 		"Invoices|invoice-april.pdf|invoice-march.pdf|Photos|IMG_2041.jpg|IMG_2042.jpg|tenancy.docx|todo.md")
-	b.checkPlanLayout("plan")
-	b.screenshot("cover", 1100, 1025)
+	b.checkLayout("plan")
 	contains(t, w.run("show", p.ID).stdout, p.PlanHash) // unticking alone changes nothing
 
 	b.press("approve")
@@ -176,7 +165,7 @@ func TestReviewShowsNamesAndContentAsText(t *testing.T) {
 	} {
 		contains(t, b.text(selector), want)
 	}
-	b.checkPlanLayout("hostile")
+	b.checkLayout("hostile")
 }
 
 func TestReviewNeverApprovesWhatWasNotShown(t *testing.T) {
@@ -219,7 +208,7 @@ func TestReviewShowsCellsAsAGrid(t *testing.T) {
 	equal(t, b.text(".grid .same span"), `"Rent" as typed`)
 	lacks(t, b.text(".grid :is(ins, del)"), "Rent")
 	equal(t, b.text(".grid .formula"), "formula =SUM(C2:C3)")
-	b.checkPlanLayout("cells")
+	b.checkLayout("cells")
 	b.press("approveAndApply")
 	b.shows("h1", "applied")
 	book.holds("Data!C2", `[[950]]`)
@@ -243,7 +232,7 @@ func TestReviewOfThousandsOfStepsHasEachAndShowsProgress(t *testing.T) {
 	b.open(b.review(w) + "/plans/" + p.ID)
 	equal(t, b.eval("document.querySelectorAll('.steps input').length"), fmt.Sprint(thousands*1000))
 	contains(t, b.text("summary"), fmt.Sprintf("and %d,995 more from 1 folder", thousands-1))
-	b.checkPlanLayout("long")
+	b.checkLayout("long")
 	b.eval("new MutationObserver(() => localStorage.said += totals.textContent).observe(totals, {childList: true})")
 	b.press("approveAndApply")
 	b.shows("h1", "applied")

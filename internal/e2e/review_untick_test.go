@@ -72,7 +72,7 @@ func TestReviewUntickingStopsAPlanThatCouldRun(t *testing.T) {
 			b.shows("#totals", "1 step of 2")
 			equal(t, b.text("h1 .pill")+b.text("#consent")+b.text("[data-do=apply]"), "waiting")
 			contains(t, b.text("#unticking"), "nothing will run until you approve")
-			b.checkPlanLayout("withdrawn-" + writes)
+			b.checkLayout("withdrawn-" + writes)
 			c.apply(id).fails(refusal)
 			rows := w.audit()
 			equal(t, rows[len(rows)-2].Tool, "withdraw")
