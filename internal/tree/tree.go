@@ -46,6 +46,9 @@ type Info struct {
 	Links   int         // how many names a file has, or 0 if that is not known
 	Holes   int64       // how many of a sparse file's bytes take no room
 	Remote  *RemoteInfo // nil for a local item
+	// OnlineOnly is set for a local item whose content a sync service, such as iCloud Drive or OneDrive,
+	// has not put on this computer. Reading such a file, or listing such a folder, downloads it.
+	OnlineOnly bool
 }
 
 // RemoteInfo is what else is known of an item that a remote service stores.
