@@ -22,8 +22,8 @@ func (d *dir) access(name string, mode uint32) error {
 	return sysCall("access", name, func() error { return unix.Faccessat(d.fd, tree.UnescapeBytes(name), mode, 0) })
 }
 
-// writable is false only where the folder's permissions forbid changing its entries.
-func (d *dir) writable() bool { return !errors.Is(d.access(".", unix.W_OK), unix.EACCES) }
+// writable is false only where the folder's permissions, or a lock on it, forbid changing its entries.
+func (d *dir) writable() bool { return !errors.Is(d.access(".", unix.W_OK), fs.ErrPermission) }
 
 // ownedByOthers implements files.Disk's OwnedByOthers for one entry.
 func (d *dir) ownedByOthers(name string) (owner, group bool) {

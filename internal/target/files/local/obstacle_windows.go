@@ -1,0 +1,3 @@
+package local
+
+func (d *dir) obstacle(string, bool) error { return nil }
