@@ -150,6 +150,7 @@ func (g *Gate) withAppTool() []tools.Tool {
 	}
 	decide := tools.Declare(tools.Tool{
 		Name:          approveInClient,
+		Title:         "Record your decision",
 		Description:   "For Remit's App only: record what the person decided there. It needs the App's ticket.",
 		Effect:        tools.Decides,
 		Toolset:       apply.Toolset,

@@ -53,6 +53,7 @@ func New(ctx context.Context, gate *Gate, version string) *Server {
 	})
 	s.mcp.AddReceivingMiddleware(s.intercept)
 	s.addApp()
+	s.mcp.AddReceivingMiddleware(shortenToolList) // last, since the others expect the SDK's own type of list
 	s.maxRequestBytes.Store(int64(policy.DefaultLimits().MaxRequestBytes))
 	s.refresh(ctx, true)
 	return s
@@ -180,17 +181,4 @@ func (s *Server) refresh(ctx context.Context, force bool) {
 		}
 	}
 	s.listed = listed
-}
-
-// Describe returns a tool as clients see it.
-func Describe(tool tools.Tool) *mcp.Tool {
-	hints := &mcp.ToolAnnotations{
-		ReadOnlyHint:   tool.Effect == tools.Reads,
-		IdempotentHint: tool.Effect == tools.Reads,
-		OpenWorldHint:  new(tool.Effect == tools.Reports || tool.Effect == tools.Executes),
-	}
-	if !hints.ReadOnlyHint {
-		hints.DestructiveHint = new(tool.Effect == tools.Applies || tool.Effect == tools.Executes)
-	}
-	return &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema, Annotations: hints}
 }

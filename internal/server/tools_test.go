@@ -46,7 +46,7 @@ func allTools(t *testing.T) []tools.Tool {
 func TestSchemasArePinned(t *testing.T) {
 	all := allTools(t)
 	for _, tool := range all {
-		described, err := json.MarshalIndent(Describe(tool), "", "  ")
+		described, err := json.MarshalIndent(shorten(Describe(tool)), "", "  ")
 		must(t, err)
 		golden(t, filepath.Join("testdata", tool.Name+".json"), string(described)+"\n")
 	}
@@ -56,6 +56,7 @@ func TestSchemasArePinned(t *testing.T) {
 }
 
 func TestToolsSuitEveryClient(t *testing.T) {
+	titled := map[string]string{}
 	for _, tool := range allTools(t) {
 		if !regexp.MustCompile(`^[a-z_]{1,50}$`).MatchString(tool.Name) || tool.Toolset.Name == "" {
 			t.Errorf("%q is not a portable name in a toolset", tool.Name)
@@ -65,6 +66,10 @@ func TestToolsSuitEveryClient(t *testing.T) {
 		}
 		described := Describe(tool)
 		hints := described.Annotations
+		if other, taken := titled[hints.Title]; taken || hints.Title == "" {
+			t.Errorf("%s needs a title of its own: it has %q, as does %q", tool.Name, hints.Title, other)
+		}
+		titled[hints.Title] = tool.Name
 		if hints.OpenWorldHint == nil || !hints.ReadOnlyHint && hints.DestructiveHint == nil {
 			t.Errorf("%s leaves an annotation to its alarming default", tool.Name)
 		}
@@ -122,8 +127,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 			tools.Executes:     "Runs a program",
 			tools.OpensBrowser: "Listed only with `approval.open_browser`",
 		}[tool.Effect]
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n\nToolset `%s`. %s.\n", tool.Name,
-			strings.ReplaceAll(tool.Description, "*", `\*`), tool.Toolset.Name, effect)
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n\nShown as \"%s\". Toolset `%s`. %s.\n", tool.Name,
+			strings.ReplaceAll(tool.Description, "*", `\*`), tool.Title, tool.Toolset.Name, effect)
 		if len(tool.Schema.Order) > 0 {
 			page.WriteString("\n| Argument | Type | Notes |\n|---|---|---|\n")
 			writeArguments(&page, "", tool.Schema)

@@ -1,4 +1,4 @@
-// Package tools is the framework in which each tool is declared once: its name, description,
+// Package tools is the framework in which each tool is declared once: its name, title, description,
 // annotations, arguments and handler. Schemas, `remit call` and the tool reference all come from these
 // declarations. A handler is given governed workspaces, never a host path, and cannot approve
 // anything.
@@ -42,6 +42,7 @@ const (
 // A Tool is one thing that an assistant can call.
 type Tool struct {
 	Name        string
+	Title       string // what a client shows a person in place of the name
 	Description string
 	Effect      Effect
 

@@ -48,10 +48,11 @@ const ApplyProposal = "apply_proposal"
 func applyProposal() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:          ApplyProposal,
+		Title:         "Apply plan",
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description: "Check a proposal against the files as they are now, or with dry_run false run it. " +
-			"A run needs a person's approval unless the workspace has writes: auto.",
+		Description: "Check a proposal against the files now, or with dry_run false run it, which needs a person's " +
+			"approval unless the workspace has writes: auto.",
 		Effect: tools.Applies,
 	}, func(ctx context.Context, call *tools.Call, args applyArgs) (applyResult, error) {
 		outcome, err := checkOrApply(ctx, call, args)

@@ -36,10 +36,11 @@ const GetProposal = "get_proposal"
 func getProposal() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:          GetProposal,
+		Title:         "Check plan",
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description: "Get a proposal's status, approval, and a page of its steps and rejections, " +
-			"waiting up to 20 s for the person if asked. With no id, list recent ones.",
+		Description: "Get a proposal's status, approval, and a page of steps and rejections. Can wait up to 20 s " +
+			"for the person. With no id, list recent ones.",
 	}, func(ctx context.Context, call *tools.Call, args getProposalArgs) (result getProposalResult, err error) {
 		if args.ProposalID == "" {
 			result.recentProposals, err = listRecent(ctx, call, args.Offset)

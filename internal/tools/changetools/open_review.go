@@ -19,9 +19,10 @@ type openReviewResult struct {
 func openReview() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:          tools.OpenReview,
+		Title:         "Open review",
 		OnStoredPlans: true,
 		AlwaysListed:  true,
-		Description:   "Open Remit's page in the person's browser. It does what remit commands do, with no terminal.",
+		Description:   "Open Remit's page in the person's browser, in place of any remit command.",
 		Effect:        tools.OpensBrowser,
 	}, func(ctx context.Context, call *tools.Call, args openReviewArgs) (openReviewResult, error) {
 		path := "/"

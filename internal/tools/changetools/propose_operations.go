@@ -27,9 +27,10 @@ const ProposeOperations = "propose_operations"
 func proposeOperations(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        ProposeOperations,
+		Title:       "Plan changes",
 		NeedsWrites: true,
 		Description: "Plan file changes, all in one call; nothing changes until apply_proposal. " +
-			"Operations run in order and missing folders are made: " +
+			"Ops run in order, making missing folders: " +
 			"create_folder(path), move or copy(path, to: a new path, or a folder ending in /), " +
 			"rename(path, new_name), " +
 			"move_matching(glob, to: a folder that may hold {ext}, {year} {month} {day} by time modified, " +
@@ -37,7 +38,7 @@ func proposeOperations(documents *extract.Service) tools.Tool {
 			"write(path, content: Markdown for a .docx, or values for an .xlsx; overwrite), " +
 			"edit(path: text or a .docx, old_text: unique unless all, new_text; regex, glob, recursive), " +
 			"set_cells(path: an .xlsx, sheet, range, values, formulas), " +
-			"trash(path; glob, older_than; it is kept, and frees no space until a person prunes), " +
+			"trash(path; glob, older_than; kept, freeing no space, until a person prunes), " +
 			"extract(path: an archive or mail, to: a folder, member), archive(paths, to: a .zip), " +
 			"make_pdf(paths: PDFs and pictures, pages, rotate, to). " +
 			"On Drive, ids also work: create_folder(ref: #name, name, parent_id), " +

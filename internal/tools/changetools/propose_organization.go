@@ -21,10 +21,10 @@ type organizationArgs struct {
 func proposeOrganization(organizer *organize.Organizer) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "propose_organization",
+		Title:       "Plan tidying",
 		NeedsWrites: true,
-		Description: "Plan tidying a folder in one call, with no need to list it: " +
-			"sorts its loose files into existing or new subfolders, " +
-			"or into those of the folder to, which may be in to_workspace. Then apply_proposal.",
+		Description: "Plan tidying a folder, with no need to list it: sorts its loose files into existing or new " +
+			"subfolders, its own or those of the folder to (in to_workspace). Then apply_proposal.",
 		Effect: tools.Proposes,
 	}, func(ctx context.Context, call *tools.Call, args organizationArgs) (proposalview.Proposal, error) {
 		w, path, err := call.OpenFolder(ctx, args.FolderArgs, tools.ForWriting)

@@ -10,11 +10,11 @@ import (
 func proposeUndo() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:          "propose_undo",
+		Title:         "Plan undo",
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description: "Plan the reversal of an applied or interrupted proposal. " +
-			"It is approved and applied like any other.",
-		Effect: tools.Proposes,
+		Description:   "Plan reversing an applied or interrupted proposal; approved and applied like any other.",
+		Effect:        tools.Proposes,
 	}, func(ctx context.Context, call *tools.Call, args proposalArg) (proposalview.Proposal, error) {
 		p, err := call.ProposeUndo(ctx, args.ProposalID)
 		if err != nil {

@@ -22,6 +22,7 @@ type listFolderArgs struct {
 func driveListFolder() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "drive_list_folder",
+		Title:       "List Drive folder",
 		Kinds:       []policy.Kind{policy.Drive},
 		Description: "List a Drive folder, by default the workspace's root, with ids and checksums.",
 	}, func(ctx context.Context, call *tools.Call, args listFolderArgs) (none driveFilesResult, err error) {

@@ -34,6 +34,7 @@ type driveReadResult struct {
 func driveReadFile(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:  "drive_read_file",
+		Title: "Read Drive file",
 		Kinds: []policy.Kind{policy.Drive},
 		Description: "Read a Drive file's text by id or URL. " +
 			"Docs, Sheets, Slides, PDF and Office files come as Markdown.",

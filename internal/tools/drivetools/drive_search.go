@@ -26,6 +26,7 @@ const maxDriveQuery = 1000 // bytes
 func driveSearch() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:  "drive_search",
+		Title: "Search Drive",
 		Kinds: []policy.Kind{policy.Drive},
 		Description: "Ask Google's index for items whose names have words that start with the query's, " +
 			"or with full_text whose content has them. The query is plain text.",

@@ -52,9 +52,10 @@ type foundDocument struct {
 
 func findDocuments(documents *extract.Service, finder *index.Finder) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: FindDocuments,
-		Description: "Find what is about a topic: ranks files in all workspaces by their names and text, " +
-			"with scans, mail and attachments. Any word matches, so add synonyms; quote a phrase. Then fs_read at line.",
+		Name:  FindDocuments,
+		Title: "Find by topic",
+		Description: "Rank files in all workspaces for a topic, by name and text, with scans, mail and " +
+			"attachments. Any word matches, so add synonyms; quote a phrase. Then fs_read at line.",
 	}, func(ctx context.Context, call *tools.Call, args findDocumentsArgs) (none findDocumentsResult, err error) {
 		workspaces, note, err := openForFinding(ctx, call, args)
 		if err != nil {

@@ -70,8 +70,9 @@ type unscannableFile struct {
 
 func findDuplicates(documents *extract.Service, finder *duplicates.Finder) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "find_duplicates",
-		Description: "Group files with equal bytes, oldest first, most wasted space first. " +
+		Name:  "find_duplicates",
+		Title: "Find duplicates",
+		Description: "Group identical files, oldest first, most wasted space first. " +
 			"metadata only guesses, by name and size; similar, by how pictures look. " +
 			"Subfolders need recursive. workspace * compares all.",
 	}, func(ctx context.Context, call *tools.Call, args duplicatesArgs) (duplicatesResult, error) {

@@ -26,7 +26,8 @@ type imageResult struct {
 func fsImage(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_image",
-		Description: "Look at an image, or at a page of a PDF such as a scan. It comes upright and shrunk to fit.",
+		Title:       "View image",
+		Description: "Look at an image or a PDF's page, such as a scan, upright and shrunk to fit.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, call *tools.Call, f fileview.File, args imageArgs,
 	) (result imageResult, err error) {

@@ -37,7 +37,8 @@ type listEntry struct {
 func fsList() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_list",
-		Description: "List one folder by name, with sizes and times. To look through subfolders, use fs_search_files.",
+		Title:       "List folder",
+		Description: "List one folder by name, with sizes and times. For subfolders, use fs_search_files.",
 	}, func(ctx context.Context, call *tools.Call, args listArgs) (listResult, error) {
 		w, err := call.Open(ctx, args.Workspace, args.Path, tools.ForReading)
 		if err != nil {

@@ -15,9 +15,9 @@ type readArgs struct {
 	StartLine int    `json:"startLine" default:"1" doc:"Negative counts from the end"`
 	MaxLines  int    `json:"maxLines" default:"400" min:"1"`
 	MaxBytes  int    `json:"maxBytes" min:"1"`
-	StartByte int64  `json:"startByte" min:"0" doc:"A reply's nextStartByte"`
+	StartByte int64  `json:"startByte" min:"0"`
 	Encoding  string `json:"encoding" doc:"Such as windows-1252"`
-	Member    string `json:"member" doc:"An attachment, or a file inside an archive"`
+	Member    string `json:"member" doc:"An attachment, or a file in an archive"`
 	viewArg
 }
 
@@ -27,10 +27,10 @@ type viewArg struct {
 
 func fsRead(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_read",
-		Description: "Read a page of lines from any file with text: " +
-			"documents come as Markdown, scans and pictures by OCR, an archive as its listing. " +
-			"If truncated, go on from nextStartLine or nextStartByte.",
+		Name:  "fs_read",
+		Title: "Read file",
+		Description: "Read a page of any file's text: documents as Markdown, scans and pictures by OCR, an archive " +
+			"as its listing. If truncated, go on from nextStartLine or nextStartByte.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, call *tools.Call, f fileview.File, args readArgs,
 	) (none fileview.Page, err error) {

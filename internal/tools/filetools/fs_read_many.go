@@ -32,9 +32,9 @@ type readFailure struct {
 
 func fsReadMany(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_read_many",
-		Description: "Read the start of up to 32 files in one call. " +
-			"They share one reply's size, and each fails by itself.",
+		Name:        "fs_read_many",
+		Title:       "Read files",
+		Description: "Read the start of up to 32 files, sharing one reply's size. Each fails by itself.",
 	}, func(ctx context.Context, call *tools.Call, args readManyArgs) (readManyResult, error) {
 		w, err := call.Open(ctx, args.Workspace, tools.SubjectOfMany(args.Paths), tools.ForReading)
 		if err != nil {

@@ -20,7 +20,7 @@ type searchContentArgs struct {
 	Glob            string `json:"glob"`
 	Path            string `json:"path"`
 	Context         int    `json:"context" min:"0" max:"20"`
-	Documents       bool   `json:"documents" doc:"Also look inside documents, scans, pictures, mail and attachments"`
+	Documents       bool   `json:"documents" doc:"Also in documents, scans, pictures, mail and attachments"`
 	Limit           int    `json:"limit" default:"200" min:"1" max:"1000"`
 	Offset          int    `json:"offset" min:"0"`
 	IncludeIgnored  bool   `json:"includeIgnored"`
@@ -44,9 +44,10 @@ type lineMatch struct {
 
 func fsSearchContent(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_search_content",
-		Description: "Find lines by text or RE2 regex in all files under path, like grep. " +
-			"Prefer it to reading many files. context adds lines around each.",
+		Name:  "fs_search_content",
+		Title: "Search in files",
+		Description: "Grep all files under path for text or an RE2 regex. Prefer it to reading many files. context " +
+			"adds nearby lines.",
 	}, func(ctx context.Context, call *tools.Call, args searchContentArgs) (searchContentResult, error) {
 		w, err := call.Open(ctx, args.Workspace, args.Path, tools.ForReading)
 		if err != nil {

@@ -48,9 +48,10 @@ type filteredFile struct {
 
 func fsSearchFiles() tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_search_files",
+		Name:  "fs_search_files",
+		Title: "Find files",
 		Description: "Find files at any depth by size, date, part of a name or a glob (*.{pdf,docx}, src/**/*.go), " +
-			"in any case. Skips what .gitignore ignores.",
+			"in any case. Heeds .gitignore.",
 	}, func(ctx context.Context, call *tools.Call, args searchFilesArgs) (searchFilesResult, error) {
 		w, err := call.Open(ctx, args.Workspace, args.Path, tools.ForReading)
 		if err != nil {

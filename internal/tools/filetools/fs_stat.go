@@ -36,7 +36,8 @@ type statResult struct {
 func fsStat(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_stat",
-		Description: "Get the type, size, time and permissions of one path, and when a photo or video was taken.",
+		Title:       "File details",
+		Description: "Get a path's type, size, time, permissions, and when a photo or video was taken.",
 	}, func(ctx context.Context, call *tools.Call, args statArgs) (statResult, error) {
 		w, err := call.Open(ctx, args.Workspace, args.Path, tools.ForReading)
 		if err != nil {

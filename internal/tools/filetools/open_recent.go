@@ -31,7 +31,8 @@ type recentFile struct {
 func openRecent() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "open_recent",
-		Description: "List the most recently modified files at any depth, newest first.",
+		Title:       "Recent files",
+		Description: "List files at any depth, last modified first.",
 	}, func(ctx context.Context, call *tools.Call, args openRecentArgs) (openRecentResult, error) {
 		w, scope, err := projectview.OpenScope(ctx, call, args.ScopeArgs, 0)
 		if err != nil {

@@ -64,7 +64,8 @@ type queryResult struct {
 
 func queryTable(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "query_table",
+		Name:  "query_table",
+		Title: "Query table",
 		Description: "Run one SQLite SELECT on a CSV, TSV, JSON Lines file or workbook sheet, as table t. " +
 			"Has median and regexp; dates are ISO text. Without sql, gives columns and first rows. Heed notes.",
 	}, func(ctx context.Context, call *tools.Call, args queryArgs) (none queryResult, err error) {

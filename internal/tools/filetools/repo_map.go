@@ -25,9 +25,10 @@ const largestFiles = 20
 
 func repoMap() tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "repo_map",
-		Description: "Overview of a folder tree: size by subfolder, file types, languages, largest files. " +
-			"Start here in an unfamiliar one.",
+		Name:  "repo_map",
+		Title: "Folder overview",
+		Description: "Sum up a folder tree: size by subfolder, file types, languages, largest files. Start here if " +
+			"it is unfamiliar.",
 	}, func(ctx context.Context, call *tools.Call, args repoMapArgs) (repoMapResult, error) {
 		w, scope, err := projectview.OpenScope(ctx, call, args.ScopeArgs, args.MaxDepth)
 		if err != nil {

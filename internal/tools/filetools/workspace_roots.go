@@ -28,9 +28,10 @@ type root struct {
 func workspaceRoots() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:         "workspace_roots",
+		Title:        "List workspaces",
 		AlwaysListed: true,
-		Description: "List the workspaces you can reach and whether each takes changes. " +
-			"With several, pass an id as `workspace` to other tools.",
+		Description: "List your workspaces and whether each takes changes. With several, pass an id as `workspace` " +
+			"to other tools.",
 	}, func(ctx context.Context, call *tools.Call, _ struct{}) (rootsResult, error) {
 		interrupted, err := call.List(ctx, store.Interrupted)
 		if err != nil {

@@ -33,6 +33,7 @@ type listedBranch struct {
 func gitBranches() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "git_branches",
+		Title:       "Git branches",
 		Kinds:       []policy.Kind{policy.Local},
 		Description: "List a Git repository's local branches and worktrees.",
 	}, onRepository(func(

@@ -28,6 +28,7 @@ type gitDiffResult struct {
 func gitDiff() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:  "git_diff",
+		Title: "Git diff",
 		Kinds: []policy.Kind{policy.Local},
 		Description: "Show unstaged changes as a patch; or staged ones, or those since base. " +
 			"If truncated, go on from nextOffset.",

@@ -37,6 +37,7 @@ type loggedCommit struct {
 func gitLog() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "git_log",
+		Title:       "Git log",
 		Kinds:       []policy.Kind{policy.Local},
 		Description: "List Git commits, newest first.",
 	}, onRepository(func(

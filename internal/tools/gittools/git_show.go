@@ -25,6 +25,7 @@ type gitShowResult struct {
 func gitShow() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:  "git_show",
+		Title: "Show Git commit",
 		Kinds: []policy.Kind{policy.Local},
 		Description: "Show a commit's message and patch, or a file as it was in a commit. " +
 			"If truncated, go on from nextOffset.",

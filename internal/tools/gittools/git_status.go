@@ -40,6 +40,7 @@ type statusCounts struct {
 func gitStatus() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "git_status",
+		Title:       "Git status",
 		Kinds:       []policy.Kind{policy.Local},
 		Description: "Show a Git repository's branch and its staged, modified, untracked and conflicted files.",
 	}, onRepository(func(

@@ -31,7 +31,8 @@ type archiveEntryResult struct {
 
 func fsArchiveEntry(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_archive_entry",
+		Name:  "fs_archive_entry",
+		Title: "Read from archive",
 		Description: "Read one member of an archive: its text, or the image if it is one. " +
 			"To page through it, use fs_read with member.",
 	}, fileview.Handler(documents, func(

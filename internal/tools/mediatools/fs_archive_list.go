@@ -36,6 +36,7 @@ type archiveEntry struct {
 func fsArchiveList(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_archive_list",
+		Title:       "List archive",
 		Description: "List the members of a zip, 7z, rar or tar archive, with their sizes. Nothing is extracted.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, call *tools.Call, f fileview.File, args archiveListArgs,

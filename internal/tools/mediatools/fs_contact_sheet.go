@@ -51,7 +51,8 @@ type sheetItem struct {
 
 func fsContactSheet(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_contact_sheet",
+		Name:  "fs_contact_sheet",
+		Title: "View thumbnails",
 		Description: "Look at up to 48 images at once, as one sheet of numbered thumbnails. " +
 			"Give paths, or a directory and perhaps a glob.",
 	}, func(ctx context.Context, call *tools.Call, args contactSheetArgs) (contactSheetResult, error) {

@@ -49,6 +49,7 @@ var openWith = map[string][]string{
 func fsInspect(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_inspect",
+		Title:       "Identify file",
 		Description: "Tell what a file really is by its content, with its SHA-256 and the tools that open it.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, _ *tools.Call, f fileview.File, _ fileview.Args,

@@ -33,7 +33,8 @@ type sectionText struct {
 
 func fsOfficeText(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "fs_office_text",
+		Name:  "fs_office_text",
+		Title: "Read Office document",
 		Description: "Read a Word, Excel, PowerPoint, OpenDocument or EPUB file as sections of Markdown, " +
 			"and tell whether it has macros. To page, use fs_read.",
 	}, fileview.Handler(documents, func(

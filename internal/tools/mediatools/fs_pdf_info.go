@@ -18,6 +18,7 @@ type pdfInfoResult struct {
 func fsPDFInfo(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_pdf_info",
+		Title:       "PDF details",
 		Description: "Count a PDF's pages, and tell whether it has text or is only a scan.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, _ *tools.Call, f fileview.File, _ fileview.Args,

@@ -31,6 +31,7 @@ type renderedPage struct {
 func fsPDFPage(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_pdf_page",
+		Title:       "View PDF pages",
 		Description: "Look at up to four pages of a PDF as images, for scans, figures and layout.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, call *tools.Call, f fileview.File, args pdfPageArgs,

@@ -36,6 +36,7 @@ type pageText struct {
 func fsPDFText(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "fs_pdf_text",
+		Title:       "Read PDF",
 		Description: "Read the text of a range of a PDF's pages.",
 	}, fileview.Handler(documents, func(
 		ctx context.Context, call *tools.Call, f fileview.File, args pdfTextArgs,

@@ -36,7 +36,8 @@ type classified struct {
 
 func classifyDocuments(organizer *organize.Organizer) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "classify_documents",
+		Name:  "classify_documents",
+		Title: "Classify documents",
 		Description: "Give each file a category and topics, from its name and the start of its text. " +
 			"To move files, use propose_organization.",
 	}, func(ctx context.Context, call *tools.Call, args classifyArgs) (classifyResult, error) {

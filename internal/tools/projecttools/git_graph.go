@@ -56,6 +56,7 @@ type gitGraphResult struct {
 func gitGraph() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "git_graph",
+		Title:       "Git overview",
 		Kinds:       []policy.Kind{policy.Local},
 		Description: "Sum up a Git repository: its branches, latest commits and authors.",
 	}, func(ctx context.Context, call *tools.Call, args gitGraphArgs) (gitGraphResult, error) {

@@ -45,6 +45,7 @@ type scaffoldStats struct {
 func scaffoldTool(templates scaffold.Library) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "scaffold",
+		Title:       "Plan project from template",
 		Kinds:       []policy.Kind{policy.Local},
 		NeedsWrites: true,
 		Description: "Propose a project's files from template_id or inline_spec, with {{ name }} filled from vars; " +

@@ -41,7 +41,8 @@ type textHit struct {
 
 func searchText(documents *extract.Service) tools.Tool {
 	return tools.Declare(tools.Tool{
-		Name: "search_text",
+		Name:  "search_text",
+		Title: "Search by regex",
 		Description: "Find lines by RE2 regex, in any case by default. " +
 			"Like fs_search_content, with several globs, exclusions and a depth.",
 	}, func(ctx context.Context, call *tools.Call, args searchTextArgs) (searchTextResult, error) {

@@ -64,6 +64,7 @@ type SnapshotOutputs struct {
 func Snapshot(outputs SnapshotOutputs) tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "snapshot",
+		Title:       "Snapshot project",
 		Toolset:     toolset,
 		Effect:      tools.Reports,
 		Description: "Record a project's state: git_graph and repo_map in one result, optionally logged to MLflow.",

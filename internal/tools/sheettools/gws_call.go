@@ -32,6 +32,7 @@ type gwsArgs struct {
 func gwsCall() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:  "gws_call",
+		Title: "Call Google API",
 		Kinds: []policy.Kind{policy.Drive, policy.Sheets},
 		Description: "Call any Sheets method, or a Drive method that reads one file, " +
 			"as Google's REST reference describes it. A write becomes a plan.",

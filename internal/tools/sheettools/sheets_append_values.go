@@ -18,6 +18,7 @@ type appendValuesArgs struct {
 func sheetsAppendValues() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_append_values",
+		Title:       "Add rows",
 		Kinds:       []policy.Kind{policy.Sheets},
 		NeedsWrites: true,
 		Description: "Add rows below the table in a range. Pass idempotency_key, " +

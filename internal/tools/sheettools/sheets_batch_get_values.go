@@ -16,6 +16,7 @@ type batchGetValuesArgs struct {
 func sheetsBatchGetValues() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_batch_get_values",
+		Title:       "Read cell ranges",
 		Kinds:       []policy.Kind{policy.Sheets},
 		Description: "Read several ranges in one request. If truncated, go on with nextRanges.",
 	}, func(ctx context.Context, call *tools.Call, args batchGetValuesArgs) (googleJSON, error) {

@@ -19,6 +19,7 @@ type batchUpdateArgs struct {
 func sheetsBatchUpdate() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_batch_update",
+		Title:       "Change spreadsheet",
 		Kinds:       []policy.Kind{policy.Sheets},
 		NeedsWrites: true,
 		Description: "Send batchUpdate requests, all or none. " +

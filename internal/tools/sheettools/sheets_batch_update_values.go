@@ -19,6 +19,7 @@ type batchUpdateValuesArgs struct {
 func sheetsBatchUpdateValues() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_batch_update_values",
+		Title:       "Write cell ranges",
 		Kinds:       []policy.Kind{policy.Sheets},
 		NeedsWrites: true,
 		Description: "Write values to several ranges as one plan.",

@@ -17,6 +17,7 @@ type clearValuesArgs struct {
 func sheetsClearValues() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_clear_values",
+		Title:       "Clear cells",
 		Kinds:       []policy.Kind{policy.Sheets},
 		NeedsWrites: true,
 		Description: "Empty a range's cells, and keep their formats.",

@@ -18,6 +18,7 @@ type getSpreadsheetArgs struct {
 func sheetsGetSpreadsheet() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_get_spreadsheet",
+		Title:       "Spreadsheet details",
 		Kinds:       []policy.Kind{policy.Sheets},
 		Description: "Get a spreadsheet's title and tabs, and with includeGridData its cells and formats.",
 	}, func(ctx context.Context, call *tools.Call, args getSpreadsheetArgs) (googleJSON, error) {

@@ -16,6 +16,7 @@ type getValuesArgs struct {
 func sheetsGetValues() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_get_values",
+		Title:       "Read cells",
 		Kinds:       []policy.Kind{policy.Sheets},
 		Description: "Read a range's values. If truncated, go on with nextRange.",
 	}, func(ctx context.Context, call *tools.Call, args getValuesArgs) (googleJSON, error) {

@@ -17,6 +17,7 @@ type updateValuesArgs struct {
 func sheetsUpdateValues() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "sheets_update_values",
+		Title:       "Write cells",
 		Kinds:       []policy.Kind{policy.Sheets},
 		NeedsWrites: true,
 		Description: "Write values from a range's first cell. " +

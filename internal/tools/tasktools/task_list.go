@@ -21,6 +21,7 @@ type listedTask struct {
 func taskList() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:        "task_list",
+		Title:       "List tasks",
 		Kinds:       []policy.Kind{policy.Local},
 		Description: "List the tasks, such as tests or a build, that task_run can run in a workspace.",
 	}, func(_ context.Context, call *tools.Call, in tools.WorkspaceArg) (taskListResult, error) {

@@ -30,6 +30,7 @@ type taskRunResult struct {
 func taskRun() tools.Tool {
 	return tools.Declare(tools.Tool{
 		Name:  "task_run",
+		Title: "Run task",
 		Kinds: []policy.Kind{policy.Local},
 		Description: "Run a fixed command from task_list and get its exit code and output. " +
 			"Long output keeps its start and end. What it changes cannot be undone.",
