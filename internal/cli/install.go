@@ -69,6 +69,9 @@ func installIn(ctx context.Context, term *terminal, home *app.App, c client.Clie
 	case err != nil:
 		err = explainManualEdit(term, c, err, "Add this to")
 		term.printf("%s", snippet)
+		if c.Note != "" {
+			fmt.Fprintln(term.stderr, text.Escape(c.Note)) // standard output has only what to paste
+		}
 		return err
 	case result.Changed:
 		term.printf("Registered Remit with %s, in %s. Restart it to use Remit.\n", c.Title, text.Escape(c.Path))
@@ -76,6 +79,9 @@ func installIn(ctx context.Context, term *terminal, home *app.App, c client.Clie
 		term.printf("%s has Remit already.\n", c.Title)
 	}
 
+	if c.Note != "" {
+		term.printf("%s\n", text.Escape(c.Note))
+	}
 	if !home.Config.Exists() {
 		term.printf("No folder is declared yet. Run `remit init FOLDER`.\n")
 	}

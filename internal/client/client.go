@@ -39,6 +39,7 @@ func EntryFor(homeDir string) (Entry, error) {
 type Client struct {
 	ID, Title  string
 	Path       string // its settings file, or "" if that has no known place on this system
+	Note       string // what else a person must know or do once Remit is registered, if anything
 	serversKey string // the key in that file under which servers are listed
 	entryType  string // the Entry.Type that it requires, if any
 	program    string // its own command, if it has one that can both add and remove a server
@@ -58,17 +59,13 @@ func All() []Client {
 		return filepath.Join(append([]string{base}, names...)...)
 	}
 	return []Client{
-		{
-			ID:         "claude-desktop",
-			Title:      "Claude Desktop",
-			serversKey: "mcpServers",
-			Path:       under(desktopFolder(config), "claude_desktop_config.json"),
-		},
+		claudeDesktop(runtime.GOOS, config, os.Getenv("LOCALAPPDATA")),
 		{
 			ID:         "claude-code",
 			Title:      "Claude Code",
 			serversKey: "mcpServers",
 			Path:       under(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json"),
+			Note:       "Claude Code needs you to trust the folder that you start it in. Accept when it asks.",
 			program:    "claude",
 			removeArgs: []string{"mcp", "remove", serverName, "--scope", "user"},
 			addArgs: func(e Entry, env []string) []string {
@@ -99,7 +96,8 @@ func All() []Client {
 			ID:         "gemini",
 			Title:      "Gemini CLI",
 			serversKey: "mcpServers",
-			Path:       under(home, ".gemini", "settings.json"),
+			Path:       under(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json"),
+			Note:       "Gemini CLI starts Remit only in a folder that you trust. Trust the folder when it asks.",
 			program:    "gemini",
 			removeArgs: []string{"mcp", "remove", "--scope", "user", serverName},
 			addArgs: func(e Entry, env []string) []string {
@@ -108,21 +106,6 @@ func All() []Client {
 			},
 		},
 	}
-}
-
-// desktopFolder returns Claude Desktop's settings folder, or "". The packaged build for Windows has
-// a roaming folder of its own. On Linux no folder is documented, so it must already exist.
-func desktopFolder(config string) string {
-	usual := filepath.Join(config, "Claude")
-	if runtime.GOOS == "windows" {
-		packages := filepath.Join(os.Getenv("LOCALAPPDATA"), "Packages")
-		packaged, _ := filepath.Glob(filepath.Join(packages, "Claude_*", "LocalCache", "Roaming", "Claude"))
-		return append(packaged, usual)[0]
-	}
-	if _, err := os.Stat(usual); config == "" || err != nil && runtime.GOOS != "darwin" {
-		return ""
-	}
-	return usual
 }
 
 // IDs returns the names that Find knows.
