@@ -15,14 +15,27 @@ builds:
     ldflags: ["-s -w -X remit/internal/cli.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     hooks:
-      post: packaging/bundle "{{ .Path }}" {{ .Os }} {{ .Arch }} {{ .Version }}
+      # Signing comes first, so that whatever is made from the binary holds the signed one. GoReleaser's own notarize
+      # would run only after the bundles are packed.
+      post:
+        - {cmd: 'packaging/sign "{{ .Path }}" {{ .Os }}', output: true}
+        - cmd: packaging/bundle "{{ .Path }}" {{ .Os }} {{ .Arch }} {{ .Version }}
   - <<: *build
     id: other
     targets: [linux_arm64, darwin_amd64, windows_arm64]
     skip: '{{ isEnvSet "REMIT_COMMON_TARGETS" }}'
 
+# Only the macOS bundle uses this. Each processor's part keeps the signature that it was given above.
+universal_binaries:
+  - id: universal
+    ids: [common, other]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post: packaging/bundle "{{ .Path }}" darwin universal {{ .Version }}
+
 archives:
-  - format_overrides:
+  - ids: [common, other]
+    format_overrides:
       - {goos: windows, formats: [zip]}
     files: [README.md, LICENSE, THIRD_PARTY_LICENSES, docs]
 

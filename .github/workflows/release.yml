@@ -9,6 +9,7 @@ permissions: {}
 jobs:
   release:
     runs-on: ubuntu-latest
+    timeout-minutes: 90
     permissions:
       contents: write # the release
       id-token: write # OIDC, for the provenance
@@ -19,10 +20,23 @@ jobs:
       - uses: actions/setup-go@v5
         with: {go-version-file: go.mod, cache: false}
       - run: npm install --global --ignore-scripts @anthropic-ai/mcpb@2.1.2
+      - name: Install the programs that sign
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq --yes osslsigncode
+          go install github.com/anchore/quill/cmd/quill@v0.7.1
       - uses: goreleaser/goreleaser-action@v6
-        with: {version: v2.11.2, args: release --clean}
+        with: {version: v2.11.2, args: release --clean --timeout 75m}
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          # A system whose secrets are not set is released unsigned. packaging/sign says what each one holds.
+          WINDOWS_SIGN_P12: ${{ secrets.WINDOWS_SIGN_P12 }}
+          WINDOWS_SIGN_PASSWORD: ${{ secrets.WINDOWS_SIGN_PASSWORD }}
+          MACOS_SIGN_P12: ${{ secrets.MACOS_SIGN_P12 }}
+          MACOS_SIGN_PASSWORD: ${{ secrets.MACOS_SIGN_PASSWORD }}
+          MACOS_NOTARY_KEY: ${{ secrets.MACOS_NOTARY_KEY }}
+          MACOS_NOTARY_KEY_ID: ${{ secrets.MACOS_NOTARY_KEY_ID }}
+          MACOS_NOTARY_ISSUER: ${{ secrets.MACOS_NOTARY_ISSUER }}
       - uses: actions/attest-build-provenance@v3
         with: {subject-checksums: dist/checksums.txt}
       - run: |
@@ -35,6 +49,7 @@ jobs:
   registry:
     needs: release
     runs-on: ubuntu-latest
+    timeout-minutes: 10
     permissions:
       contents: read
       id-token: write
