@@ -9,8 +9,8 @@ import (
 )
 
 // Withdraw stops a plan from running until a person approves it again. It voids any approval, even one that could
-// still finish an interrupted run, and puts the plan beyond `writes: auto`. It fails once the plan is running. The
-// change and entry's closing row are one transaction.
+// still finish an interrupted run, and puts the plan beyond `writes: auto` and a client's App. It fails once the plan is
+// running. The change and entry's closing row are one transaction.
 func Withdraw(log audit.Log, entry audit.Entry, id string) error {
 	return log.Store.Update(store.Durable, func(tx store.Tx) error {
 		p, err := tx.Proposal(id)
@@ -25,6 +25,10 @@ func Withdraw(log audit.Log, entry audit.Entry, id string) error {
 		}
 		p.ReviewReason = cmp.Or(p.ReviewReason, "a person has unticked some of its steps")
 		if err := tx.UpdateProposal(p); err != nil {
+			return err
+		}
+
+		if _, err := tx.SetBrowserOpened(id, true); err != nil { // the person is looking at it there
 			return err
 		}
 

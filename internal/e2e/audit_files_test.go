@@ -128,7 +128,8 @@ func TestEverythingIsOnRecordForEveryToolThatGivesContent(t *testing.T) {
 	for tool, ask := range map[string]args{
 		"workspace_roots": nil, "fs_list": nil, "fs_stat": {"path": "a.txt"}, "fs_search_files": {"pattern": "*"},
 		"repo_map": nil, "open_recent": nil, "find_duplicates": nil, "snapshot": nil, "task_list": nil,
-		"git_status": nil, "git_log": nil, "git_branches": nil, "git_graph": {"with_files": true},
+		"open_review": nil,
+		"git_status":  nil, "git_log": nil, "git_branches": nil, "git_graph": {"with_files": true},
 		"propose_operations":   {"ops": []args{planOverwrite("a.txt", "x")}},
 		"propose_organization": nil, "get_proposal": plan, "apply_proposal": plan, "propose_undo": plan,
 		"scaffold": {"target_rel": "new", "template_id": "notebook_lab"},

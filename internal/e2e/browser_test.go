@@ -111,7 +111,11 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) open(url string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(url))
+	// A page that reloads itself just then cuts the navigation short.
+	if err := chromedp.Do(b.ctx, chromedp.Navigate(url)); err != nil {
+		b.until("true")
+		b.do(chromedp.Navigate(url))
+	}
 }
 
 // eval returns an expression's value, once settled, as a string.

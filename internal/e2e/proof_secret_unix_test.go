@@ -263,7 +263,7 @@ func TestDeniedStaysDeniedInEveryTool(t *testing.T) {
 				lacks(t, shown.stdout+w.atTerminal("y\n", "undo", p.ID).wants(0).stdout, traces...)
 			}
 		}
-		equal(t, len(listed.Tools), len(toolNames(t)))
+		equal(t, len(listed.Tools), len(toolNames(t))-1) // open_review reaches no file, and needs open_browser
 		for _, tool := range listed.Tools {
 			if !worked[tool.Name] {
 				t.Errorf("nothing has sought the secret through %s: add calls to hunts that reach it", tool.Name)

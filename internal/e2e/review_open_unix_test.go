@@ -63,7 +63,7 @@ func TestBundleGoesFromAFirstStartToAnUndonePlanWithNoTerminal(t *testing.T) {
 	b.open(link)
 	b.until("document.querySelector('#plan')?.dataset.id == '" + p.ID + "'")
 	b.shows(".twin", "IMG_2041.jpg")
-	b.until("[...document.querySelectorAll('#plan img')].every(picture => picture.complete)")
+	b.until("document.querySelector('.twin img')?.naturalWidth")
 	b.screenshot("cover", 1100, 900)
 	b.click(step(7))
 	b.shows("#totals", "5 steps of 7")
@@ -73,6 +73,7 @@ func TestBundleGoesFromAFirstStartToAnUndonePlanWithNoTerminal(t *testing.T) {
 	contains(t, strings.Join(applied.Notes, " "), "A person skipped 2 steps")
 	equal(t, planTree(w), files{"Photos/IMG_2041.jpg": hill, "Invoices/invoice-april.txt": "4", "tenancy.docx": "t"})
 
+	b.until("document.querySelector('#plan')?.dataset.state == 'applied'")
 	undo := result[proposal](c.call("propose_undo", args{"proposal_id": p.ID}))
 	b.open(system.next())
 	b.until("document.querySelector('#plan')?.dataset.id == '" + undo.ID + "'")
@@ -105,7 +106,48 @@ func TestBundleWithNoFolderCanBeGivenOneOnThePage(t *testing.T) {
 	// A folder that its settings name later is offered at once, and not served until it is accepted.
 	c = w.serve(bundleArguments(t, w.root)...)
 	contains(t, system.next(), "/link/")
-	c.call("fs_list", args{}).fails("workspace_unavailable", "open_review")
+	c.call("fs_list", args{}).fails("unknown_workspace", "open_review")
+}
+
+func TestReviewAndTheChatAgreeOnWhatMayBeApprovedWhere(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	w, b := emptyWorld(t), newBrowser(t)
+	w.configure(strings.Replace(opensBrowser, "{", "{in_client: true, ", 1) + "limits: {call_timeout: 5s}\n")
+	w.write(files{"a": "a", "b": "b", "twin": "same", "twin (1)": "same"})
+	system := w.withOpener("0")
+	c := connect(t, w.command("serve"), newMCPClient(showsApps()), nil)
+
+	// A plan that the chat cannot show opens in the browser, and one that it can does not.
+	contains(t, c.propose(planWrite("long", strings.Repeat("x\n", 150_000))).Next, "opened in the person's browser")
+	b.open(system.next())
+	p := c.propose(move("a", "a2"), move("b", "b2"), planTrash("twin (1)"))
+	contains(t, p.Next, "shown in this chat")
+	shown := c.show("get_proposal", args{"proposal_id": p.ID})
+
+	// The chat cannot leave a step out, so unticking one takes the plan away from it.
+	b.until("document.querySelector('#plan')")
+	b.open(p.ReviewURL)
+	b.shows(".twin", "twin")
+	b.click(step(2))
+	b.shows("#unticking", "nothing will run")
+	c.spend(p.ID, shown.Ticket).fails("approval_required")
+	equal(t, c.show("get_proposal", args{"proposal_id": p.ID}).Ticket, "")
+	equal(t, len(system.opened()), 1)
+
+	// The copy that was said to stay is looked for again.
+	must(t, os.Remove(w.path("twin")))
+	b.press("approve")
+	b.shows("#problem", "can no longer be found")
+	equal(t, b.inView("#problem") && b.inView("[data-do=approve]") && b.text(".twin") == "", true)
+	b.press("approve")
+	b.shows("h1", "approved")
+
+	// An approved plan that has gone stale waits for the person again.
+	must(t, os.Remove(w.path("a")))
+	contains(t, c.await(p.ID).Next, "Its files have changed")
+	b.reload()
+	b.until(`document.querySelector("#held").innerHTML.includes("has been moved or deleted")`)
 }
 
 func TestBrowserOpensOnceForEachPlanThatWaits(t *testing.T) {

@@ -92,13 +92,20 @@ func (o *Outline) play(steps []Step) {
 	for _, step := range steps {
 		preview := step.Body.Preview()
 		item := &Outline{Folder: preview.Folder, Mark: Added}
+		if preview.Restores {
+			item.Mark = Restored
+		}
 		switch preview.Effect {
 		case Alters, Overwrites:
 			o.find(preview.Source()).mark(Altered, false)
 		case Copies:
 			o.find(preview.Source()).mark("", preview.Folder)
 		case Removes:
-			o.remove(preview.Source()).mark(Trashed, preview.Folder)
+			mark := Trashed
+			if preview.Empty {
+				mark = Emptied
+			}
+			o.remove(preview.Source()).mark(mark, preview.Folder)
 		case Moves:
 			item = o.remove(preview.Source())
 			item.mark(Moved, preview.Folder)

@@ -116,10 +116,12 @@ type Mark string
 
 // The marks.
 const (
-	Moved   Mark = "moved"
-	Added   Mark = "new"
-	Altered Mark = "changed"
-	Trashed Mark = "trashed"
+	Moved    Mark = "moved"
+	Added    Mark = "new"
+	Altered  Mark = "changed"
+	Trashed  Mark = "trashed"
+	Restored Mark = "restored"
+	Emptied  Mark = "emptied" // a folder that is removed once nothing is left in it
 )
 
 // Details is what a step writes.

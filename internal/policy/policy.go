@@ -144,6 +144,11 @@ type Approval struct {
 	InClient       bool // a plan may be approved in a client's MCP App, unless RequirePasskey is set
 }
 
+// AllowsInClient reports whether a plan may be approved in a client's MCP App. p may be nil.
+func (p *Policy) AllowsInClient() bool {
+	return p != nil && p.Approval.InClient && !p.Approval.RequirePasskey
+}
+
 // Organizer chooses what sorts files into folders.
 type Organizer struct {
 	Engine, Model, Effort string

@@ -9,6 +9,8 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/engine"
+	"remit/internal/policy"
+	"remit/internal/store"
 	"remit/internal/tools"
 	"remit/internal/tools/changetools"
 )
@@ -33,6 +35,8 @@ type App interface {
 	// Show returns what the page draws of the session's proposal. That has a ticket if canDecide is set, and the
 	// plan may be approved there.
 	Show(ctx context.Context, session engine.Session, canDecide bool) (json.RawMessage, error)
+	// CanApprove reports whether a plan that waits is one for which Show gives a ticket.
+	CanApprove(session engine.Session, p store.Proposal) bool
 	// Decide spends a ticket to approve or reject the proposal that it was given for.
 	Decide(ctx context.Context, session engine.Session, id, ticket string, reject bool) error
 }
@@ -116,13 +120,18 @@ func (s *Server) fitTools(listed []*mcp.Tool, hasApp bool) []*mcp.Tool {
 	return fitted
 }
 
+// decidesInApp reports whether the gate's caller may be given tickets.
+func (g *Gate) decidesInApp(p *policy.Policy) bool {
+	return g.App != nil && p.AllowsInClient() && !g.token.ReadOnly
+}
+
 // showInApp returns what the App draws after a call, or nil if the call was about no plan. The call has done its
 // work by now, so a failure only leaves the App empty.
 func (g *Gate) showInApp(ctx context.Context, tool tools.Tool, call *tools.Call) json.RawMessage {
 	if g.App == nil || call.Entry.ProposalID == "" || !tool.MakesPlans() && tool.Name != changetools.GetProposal {
 		return nil
 	}
-	canDecide := allowsInClient(call.Workspaces.Policy) && !g.token.ReadOnly
+	canDecide := g.decidesInApp(call.Workspaces.Policy)
 	shown, err := g.App.Show(ctx, g.home.Session(call.Workspaces, call.Entry), canDecide)
 	if err != nil {
 		g.Logger.Warn("the plan could not be shown in the client", "error", audit.Scrub(err.Error()))

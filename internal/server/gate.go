@@ -239,12 +239,17 @@ func (g *Gate) run(
 	ctx context.Context, deadline *deadline, tool tools.Tool, set workspace.Set, entry audit.Entry, request Request,
 ) (end callResult) {
 	end.entry = entry
+	session := g.home.Session(set, &end.entry)
+	page := reviewPage{gate: g}
+	if request.HasApp && g.decidesInApp(set.Policy) {
+		page.inChat = func(p store.Proposal) bool { return g.App.CanApprove(session, p) }
+	}
 	call := &tools.Call{
-		LimitedSession: g.home.Session(set, &end.entry).Limited(),
+		LimitedSession: session.Limited(),
 		Progress:       request.Progress,
 		LiftDeadline:   deadline.lift,
 		Command:        g.home.Command,
-		Page:           reviewPage{gate: g, inChat: request.HasApp && g.App != nil && allowsInClient(set.Policy)},
+		Page:           page,
 		Reviewing:      request.Reviewing,
 	}
 	defer call.Finish()

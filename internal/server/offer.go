@@ -38,7 +38,7 @@ func (g *Gate) offers(set workspace.Set, tool tools.Tool) bool {
 		return g.canOpenBrowser()
 	case set.Policy == nil:
 		return tool.Toolset.ListedWithoutPolicy
-	case g.tokenForbids(tool), tool.Effect == tools.Decides && !allowsInClient(set.Policy):
+	case g.tokenForbids(tool), tool.Effect == tools.Decides && !set.Policy.AllowsInClient():
 		return false
 	}
 	return tool.IsListed(set, g.toolsets(set))

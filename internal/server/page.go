@@ -7,7 +7,6 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/fault"
-	"remit/internal/policy"
 	"remit/internal/store"
 	"remit/internal/tools"
 )
@@ -25,8 +24,9 @@ func (g *Gate) canOpenBrowser() bool { return g.OpenBrowser != nil && g.home.Con
 
 // A reviewPage is the tools.ReviewPage of one call.
 type reviewPage struct {
-	gate   *Gate
-	inChat bool // the client shows plans in its MCP App, and the policy lets them be approved there
+	gate *Gate
+	// inChat reports whether the person can approve a plan in the client's MCP App. It may be nil.
+	inChat func(store.Proposal) bool
 }
 
 func (r reviewPage) CanOpen() bool { return r.gate.canOpenBrowser() }
@@ -55,7 +55,7 @@ func (r reviewPage) Open(path string) error {
 
 func (r reviewPage) Present(p store.Proposal) tools.Presented {
 	switch {
-	case r.inChat && p.ReviewReason == "":
+	case r.inChat != nil && r.inChat(p):
 		return tools.InChat
 	case !r.CanOpen():
 		return tools.Nowhere
@@ -98,9 +98,4 @@ func (g *Gate) withPageAdvice(err error) error {
 		}
 	}
 	return err
-}
-
-// allowsInClient reports whether a policy, which may be nil, lets a plan be approved in a client's MCP App.
-func allowsInClient(p *policy.Policy) bool {
-	return p != nil && p.Approval.InClient && !p.Approval.RequirePasskey
 }

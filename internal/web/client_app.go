@@ -109,18 +109,33 @@ func (a *ClientApp) Show(ctx context.Context, session engine.Session, canDecide 
 	case p.Status != store.Pending || !view.Waiting:
 	case approval.State == store.ApprovalActive || byPolicy:
 		view.State = "approved"
-	case view.HTML == "":
-		view.Elsewhere = "This plan has " + text.Count(p.StepCount, "step") + ", and cannot be shown in full here."
+	case obstacleInApp(p, view.HTML) != "":
+		view.Elsewhere = obstacleInApp(p, view.HTML)
 	case !canDecide:
 		view.Elsewhere = "Nothing changes until you approve it, which you do outside this chat."
-	case p.ReviewReason != "":
-		view.Elsewhere = "This plan needs a closer look, so it cannot be approved in the chat."
 	default:
 		view.Ticket = rand.Text()
 		given := ticket{id: p.ID, hash: p.PlanHash, principal: session.Entry.Principal}
 		a.tickets.Put(view.Ticket, given, time.Now().Add(session.Workspaces.Policy.Approval.TTL))
 	}
 	return json.Marshal(view)
+}
+
+// CanApprove reports whether a plan that waits can be approved in the App, if the policy allows that.
+func (*ClientApp) CanApprove(session engine.Session, p store.Proposal) bool {
+	preview, err := appPreview(session, p)
+	return err == nil && obstacleInApp(p, preview) == ""
+}
+
+// obstacleInApp says why a plan with this preview can never be approved in the App, or returns "".
+func obstacleInApp(p store.Proposal, preview string) string {
+	switch {
+	case preview == "":
+		return "This plan has " + text.Count(p.StepCount, "step") + ", and cannot be shown in full here."
+	case p.ReviewReason != "":
+		return "This plan needs a closer look, so it cannot be approved in the chat."
+	}
+	return ""
 }
 
 // appPreview returns a plan's whole preview as HTML, or "" if it is too long, or would give the client text from a

@@ -33,10 +33,12 @@ type outlineView struct {
 // pendingLabels words the marks of an interrupted plan's remaining steps, so that they are not
 // mistaken for what has happened.
 var pendingLabels = map[plan.Mark]string{
-	plan.Moved:   "to move",
-	plan.Added:   "to add",
-	plan.Altered: "to change",
-	plan.Trashed: "to trash",
+	plan.Moved:    "to move",
+	plan.Added:    "to add",
+	plan.Altered:  "to change",
+	plan.Trashed:  "to trash",
+	plan.Restored: "to restore",
+	plan.Emptied:  "to remove",
 }
 
 // outlinesOf returns the trees before and after, or none for a plan that leaves every file where it is.

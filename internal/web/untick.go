@@ -56,7 +56,9 @@ func (s *Server) withdraw(ex *exchange, _ empty) (withdrawResponse, error) {
 	if !c.Open() {
 		return withdrawResponse{}, errTooLate
 	}
-	if !c.MayRun() {
+	// A client's App shows the whole plan, and has no way to leave a step out.
+	inClient := s.recordsEngine(ex).Workspaces.Policy.AllowsInClient() && c.ReviewReason == ""
+	if !c.MayRun() && !inClient {
 		return withdrawResponse{}, nil
 	}
 	ex.entry.Tool = "withdraw"

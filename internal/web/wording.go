@@ -24,10 +24,29 @@ var (
 	proposalID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprop_[0-9a-f]{12}\b`) })
 )
 
+// A rewording replaces the whole of a message that has nothing in it for a person to act on.
+type rewording struct {
+	pattern *regexp.Regexp
+	words   string
+}
+
+var rewordings = sync.OnceValue(func() []rewording {
+	return []rewording{
+		{regexp.MustCompile(`^There is no workspace (".*?")\. Use one of:.*`),
+			"The folder $1 is no longer among your folders. Add it again under Settings."},
+		{regexp.MustCompile(`^Workspace (".*?") is read-only\..*`),
+			"The folder $1 is read-only. Allow changes to it under Settings."},
+		{regexp.MustCompile(`^Nothing is at (".*") by this step\..*`), "$1 has been moved or deleted."},
+	}
+})
+
 // forPerson returns a message without its advice for an assistant or a terminal, and with words for a plan's id.
 // The first sentence says what is wrong, so it always stays, as does any that quotes a name. So does the advice on
 // Google's own prompts, which only a terminal can answer.
 func forPerson(message string) string {
+	for _, r := range rewordings() {
+		message = r.pattern.ReplaceAllString(message, r.words)
+	}
 	var kept strings.Builder
 	for i, sentence := range strings.SplitAfter(message, ". ") {
 		needed := i == 0 || strings.Contains(sentence, `"`) || strings.Contains(sentence, "answer Google")

@@ -92,7 +92,7 @@ func applyProposal() tools.Tool {
 			result.Truncated = n < outcome.StepCount
 			var note tools.Notes
 			note.Add(proposalview.ExpandCommands(call, outcome.Failure))
-			note.AddIf(result.Applied, proposalview.KeptNote(outcome.Proposal))
+			note.AddIf(result.Applied, proposalview.KeptNote(call, outcome.Proposal))
 			note.AddIf(outcome.Status == store.Applying, "It is still running. Follow it with get_proposal.")
 			note.AddIf(result.Truncated, "get_proposal pages through all the steps.")
 			result.Note = note.String()
@@ -122,7 +122,9 @@ func applyOnceApproved(ctx context.Context, call *tools.Call) (engine.Outcome, e
 	p, err := call.Get(ctx, call.Reviewing.ID)
 	runs := p.Runs
 	if err == nil && p.PlanHash == call.Reviewing.Hash {
-		p, err = awaitPerson(ctx, call, p.ID, maxWait)
+		var now waited
+		now, err = awaitPerson(ctx, call, p.ID, maxWait)
+		p = now.Proposal
 	}
 	if err != nil {
 		return engine.Outcome{}, err

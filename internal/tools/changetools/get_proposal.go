@@ -62,7 +62,11 @@ func describeProposal(ctx context.Context, call *tools.Call, args getProposalArg
 		return nil, err
 	}
 	result := &proposalview.WithApproval{Approval: proposalview.DescribeApproval(approval)}
-	result.Proposal, err = proposalview.Page(ctx, call, p, args.Offset, tools.EncodedSize(result))
+	result.Proposal, err = proposalview.Page(ctx, call, p.Proposal, args.Offset, tools.EncodedSize(result))
+	if p.stale {
+		result.Proposal.Next = "Its files have changed, so it cannot run. The person can approve what is left, " +
+			"or you can propose again."
+	}
 	return result, err
 }
 

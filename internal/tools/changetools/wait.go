@@ -19,23 +19,37 @@ const (
 	applyPause = time.Second
 )
 
+// A waited is a proposal as it stood when a wait for the person ended.
+type waited struct {
+	store.Proposal
+	stale bool // it has leave to run, but its files have changed, so it waits for the person again
+}
+
 // awaitPerson returns a proposal once it neither waits for a person nor is running, or else when the wait is over.
 // The wait is cut to maxWait, and to less than the call's deadline.
-func awaitPerson(ctx context.Context, call *tools.Call, id string, wait time.Duration) (store.Proposal, error) {
+func awaitPerson(ctx context.Context, call *tools.Call, id string, wait time.Duration) (waited, error) {
 	end := time.Now().Add(min(wait, maxWait, call.Limits().CallTimeout*4/5))
+	var staleHash string // of the version that was found stale, which is then not validated again
 	for {
 		p, err := call.Get(ctx, id)
-		if err != nil {
-			return p, err
+		if err != nil || wait == 0 {
+			return waited{Proposal: p}, err
 		}
 		decided, err := isDecided(ctx, call, p)
-		if err != nil || decided || !time.Now().Before(end) {
-			return p, err
+		mayRun := decided && p.Status == store.Pending
+		if mayRun && staleHash != p.PlanHash {
+			if review, err := call.Review(ctx, id, false); err == nil && len(review.Stale) > 0 {
+				staleHash = p.PlanHash
+			}
+		}
+		stale := mayRun && staleHash == p.PlanHash
+		if err != nil || decided && !stale || !time.Now().Before(end) {
+			return waited{Proposal: p, stale: stale}, err
 		}
 		select {
 		case <-time.After(waitPoll):
 		case <-ctx.Done():
-			return p, ctx.Err()
+			return waited{}, ctx.Err()
 		}
 	}
 }

@@ -35,6 +35,10 @@ func NextAction(ctx context.Context, call *tools.Call, p store.Proposal) (string
 	case p.Status == store.Rejected:
 		return "It is closed: it was turned down or withdrawn, and changed nothing. " +
 			"Ask the person what they want before you propose again.", err
+	case p.Status == store.Failed:
+		return "It failed, and what it had changed was put back. Mend the cause in `failure`, and propose again.", err
+	case p.Status == store.Undone:
+		return "It has been undone, and is closed. Propose again if more is needed.", err
 	case p.Status == store.Applying:
 		return "It is running. Follow it with get_proposal.", err
 	case p.Status == store.Interrupted:
@@ -118,8 +122,8 @@ func ExplainError(ctx context.Context, call *tools.Call, err error, id string) e
 // otherWayToApprove returns a sentence on where a plan can be approved with no terminal, or "".
 func otherWayToApprove(ctx context.Context, call *tools.Call, id string) string {
 	if p, err := call.Get(ctx, id); err == nil && call.Page.CanOpen() && call.Page.Present(p) != tools.Nowhere {
-		return " They need no terminal: the plan has been put in front of them, and " + tools.OpenReview +
-			" opens it in their browser. Tell them so, and " + waitAdvice
+		return " They need no terminal: ask them to look at the plan, which " + tools.OpenReview +
+			" opens in their browser if they cannot find it, and " + waitAdvice
 	}
 	if url := call.Page.URL(id); url != "" {
 		return " They can instead review it at " + url

@@ -49,6 +49,7 @@ func Page(ctx context.Context, call *tools.Call, p store.Proposal, offset, spare
 	next, err := NextAction(ctx, call, p)
 	room := min(PageBytes, call.Limits().PageBytes) - spare
 	showsCells := mayShowCells(call)
+	kept := KeptNote(call, p)
 	fitted := tools.Fit(room, min(max(total-offset, 0), PageSteps), func(n int) Proposal {
 		page := describe(p, tools.First(steps, n), tools.First(details, n), tools.First(rejected, n))
 		if IsLong(p) {
@@ -57,8 +58,8 @@ func Page(ctx context.Context, call *tools.Call, p store.Proposal, offset, spare
 		if showsCells {
 			page.Preview = append(page.Preview, cellLines(tools.First(steps, n))...)
 		}
-		if note := KeptNote(p); note != "" {
-			page.Notes = append(slices.Clone(page.Notes), note)
+		if kept != "" {
+			page.Notes = append(slices.Clone(page.Notes), kept)
 		}
 		page.ReviewURL = url
 		page.Next = next

@@ -185,13 +185,17 @@ func changedCells(step plan.Step) []plan.Cell {
 }
 
 // KeptNote says that what a plan trashes still takes room, or returns "" if it trashes nothing of any size.
-func KeptNote(p store.Proposal) string {
+func KeptNote(call *tools.Call, p store.Proposal) string {
 	isLive := p.Status == store.Pending || p.Status == store.Applying || p.Status == store.Applied
 	if p.KeptBytes == 0 || p.Totals["trash"] == 0 || !isLive {
 		return ""
 	}
+	destroys := "runs `remit prune " + p.ID + "`"
+	if call.Page.CanOpen() {
+		destroys = "destroys it under Trash on Remit's page"
+	}
 	return fmt.Sprintf("What it trashes or replaces (%s) is kept in Remit's home, so that it can be undone. "+
-		"No space is freed until a person runs `remit prune %s`.", text.Size(p.KeptBytes), p.ID)
+		"No space is freed until a person %s.", text.Size(p.KeptBytes), destroys)
 }
 
 // MaxNoteBytes bounds the free text that is stored with a proposal: its note, and its idempotency key.

@@ -19,7 +19,8 @@ export function follow(look) {
       failures = 0;
       said = undefined;
     } catch (error) {
-      if (++failures > 1 && !$("problem").textContent) report({ message: said = error.message });
+      const shown = $("problem").textContent; // which stays, if it is the outcome of something that the person did
+      if (++failures > 1 && (!shown || shown === said)) report({ message: said = error.message });
     }
     looking = false;
   }

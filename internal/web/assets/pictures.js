@@ -66,12 +66,15 @@ function drawTwinPicture(line) {
   if (image && twin) twin.prepend(Object.assign(image.cloneNode(), { alt: "The copy that stays" }));
 }
 
-// drawTwins says of each trashed file that has been found to have an identical copy where that copy is.
+// drawTwins says of each trashed file that has been found to have an identical copy where that copy is. It returns
+// the numbers of the steps of which the page had said so, and now cannot.
 export async function drawTwins() {
   const lines = new Map([...document.querySelectorAll(".steps b.trashed")].map((verb) =>
     [verb.previousElementSibling.textContent, verb.closest("li")]));
-  if (lines.size === 0 || !plan.hasAttribute("data-local")) return;
+  if (lines.size === 0 || !plan.hasAttribute("data-local")) return [];
   const { twins, unfinished } = await send(`/plans/${plan.dataset.id}/twins`);
+  const lost = [...lines].filter(([number, line]) => line.querySelector(".twin") && !(number in twins));
+  for (const said of document.querySelectorAll(".twin, #more-twins")) said.remove();
   for (const [number, path] of Object.entries(twins)) {
     const words = element("p", { textContent: "An identical copy stays. It is now at " });
     words.append(element("strong", { className: "name", textContent: path }));
@@ -82,6 +85,8 @@ export async function drawTwins() {
   }
   if (unfinished) {
     const textContent = "Remit ran out of time looking for copies of these files, so there may be more than it shows.";
-    lines.values().next().value.closest(".group").append(element("p", { className: "faint aside", textContent }));
+    const note = element("p", { id: "more-twins", className: "faint aside", textContent });
+    lines.values().next().value.closest(".group").append(note);
   }
+  return lost.map(([number]) => Number(number));
 }

@@ -156,7 +156,17 @@ async function pollStatus() {
   if (turn === choiceCount && !busy()) reloadIfOutdated(status);
 }
 
+// checkTwins fails if a file would be trashed whose identical copy the page has named, and that copy has since gone.
+async function checkTwins() {
+  if (!document.querySelector(".twin")) return;
+  if ((await drawTwins()).some((number) => !trimmed.struck.includes(number))) {
+    throw new Error("A copy that this page named can no longer be found, so nothing was approved. " +
+      "Look again at what goes into the trash.");
+  }
+}
+
 async function approve() {
+  await checkTwins();
   const approval = { shown: plan.dataset.hash, skip: trimmed.skip, hash: trimmed.hash };
   await send(path("approve"), { ...approval, ...await sign(await send(path("challenge"), approval)) });
 }

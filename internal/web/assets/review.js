@@ -45,6 +45,7 @@ addEventListener("pageshow", ({ persisted }) => {
   if (persisted) location.reload();
 });
 
+$("decide")?.prepend($("problem")); // where it cannot cover the buttons
 report({ message: sessionStorage.problem });
 $("done").textContent = sessionStorage.done ?? "";
 sessionStorage.removeItem("problem");
