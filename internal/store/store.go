@@ -82,7 +82,11 @@ func OpenDatabase(path string, level Durability) (*sql.DB, error) {
 		_ = file.Close() // nothing was written
 	}
 
-	const options = "_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(%s)&_pragma=secure_delete(on)"
+	// On macOS a plain fsync leaves data in the drive's cache, so SQLite must be told to ask for more. Where a share
+	// refuses that, SQLite falls back to fsync. Other systems ignore both settings.
+	const fullFlush = "&_pragma=fullfsync(on)&_pragma=checkpoint_fullfsync(on)"
+	const options = "_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(%s)&_pragma=secure_delete(on)" +
+		fullFlush
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
