@@ -185,7 +185,8 @@ func explainError(err error, path string) error {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, tree.ErrWrongKind):
 		return fault.New(fault.NotFound, "Nothing is at %q. Look for it with fs_list or fs_search_files.", path)
 	case errors.Is(err, fs.ErrPermission):
-		return fault.New(fault.AccessDenied, "The system does not let Remit read %q. Check its permissions.", path)
+		return fault.New(fault.AccessDenied, "The system does not let Remit read %q. %s",
+			path, fault.PermissionAdvice(err, "Check its permissions."))
 	}
 	return err
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 
 	"remit/internal/engine"
+	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/target/files"
 	"remit/internal/workspace"
@@ -111,7 +113,9 @@ func (f *Folders) CurrentRoots(workspaces []policy.Workspace) map[string]policy.
 
 // unreachable explains a root that cannot be opened, without its host path.
 func unreachable(id string, err error) error {
-	switch {
+	switch advice := fault.PrivacyAdvice(runtime.GOOS, err); {
+	case advice != "":
+		return workspace.Unavailable(id, "has a folder that Remit is not permitted to open. "+advice)
 	case errors.Is(err, fs.ErrNotExist):
 		return workspace.Unavailable(id,
 			"has no folder at its path. It is served again once the folder is back; `remit doctor` shows where.")
