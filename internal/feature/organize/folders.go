@@ -59,7 +59,8 @@ func isSelfContained(ctx context.Context, rules files.Tree, folder string) bool 
 	name := glob.Fold(tree.Name(folder))
 	entries, err := rules.Entries(ctx, folder)
 	_, ext := tree.CutExtension(name)
-	if err != nil || bundles[ext] || isPageAssets(name) || slices.ContainsFunc(entries, isRepositoryData) {
+	isBundle := tree.IsPackage(name) || bundles[ext]
+	if err != nil || isBundle || isPageAssets(name) || slices.ContainsFunc(entries, isRepositoryData) {
 		return true
 	}
 	// A stray Makefile that was filed under Code does not make that a project.

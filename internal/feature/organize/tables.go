@@ -315,9 +315,8 @@ var systemFiles = set{"thumbs.db": true, "ehthumbs.db": true, "desktop.ini": tru
 var (
 	repositoryData = setOf(".git .hg .svn")
 	pageAssets     = setOf("_files -dateien _fichiers _archivos _arquivos")
-	bundles        = setOf("app appdir bundle framework plugin kext pkg xcodeproj xcworkspace photoslibrary " +
-		"imovielibrary fcpbundle lrdata logicx band rtfd pages numbers key sparsebundle download")
-	projectMarks = setOf("go.mod package.json cargo.toml pyproject.toml setup.py pyvenv.cfg pom.xml " +
+	bundles        = setOf("appdir pkg download") // besides those of tree.IsPackage
+	projectMarks   = setOf("go.mod package.json cargo.toml pyproject.toml setup.py pyvenv.cfg pom.xml " +
 		"build.gradle build.gradle.kts cmakelists.txt makefile configure gemfile composer.json " +
 		"package.swift pubspec.yaml mix.exs node_modules license license.txt license.md license-mit " +
 		"copying info.plist *.sln *.csproj *.xcodeproj *.dll")

@@ -92,6 +92,7 @@ type Report struct {
 	Unlisted    []Unlisted
 	Scanned     int // regular files met
 	Skipped     int // folders that could not be read
+	Parts       int // files that were not compared, since each is part of another item
 	Compared    int // pictures, for Similar
 	Pending     int // files that Similar had no time to look at
 	// TimedOut means that every group is true, but groups and members may be missing.

@@ -57,6 +57,10 @@ func (s *scan) list(ctx context.Context) error {
 		skipped, err := workspace.Walk(ctx, w, s.scope(), statBatch, func(batch []candidate) bool {
 			for i := range batch {
 				c := &batch[i]
+				if s.isPartOfAnother(c.Path) {
+					s.report.Parts++
+					continue
+				}
 				if len(s.workspaces) > 1 && c.err == nil {
 					if other, seen := firstSeenIn[c.identity()]; seen && other != w.ID {
 						continue
