@@ -186,7 +186,7 @@ func writtenFile(_ context.Context, c *checker, step Step, old *node) (*node, er
 	}
 	file := &node{info: info, hasInfo: true, planned: true, content: step.Content}
 	if ref := step.Blob; !ref.IsZero() {
-		file.openBlob = func() (tree.Reader, error) { return openBlob(c.blobs, ref) }
+		file.openBlob = func() (tree.Reader, error) { return openMarkedBlob(c.blobs, ref, step.Quarantine) }
 	}
 	return file, nil
 }

@@ -22,6 +22,7 @@ type unpacking struct {
 	*drafter
 	op     resolvedOperation
 	source Source
+	mark   []byte                                // the archive's quarantine, if it has one
 	denied func(name string, folder bool) string // see workspace.Workspace.MemberJudge
 
 	met      int             // how many members the operation asks for
@@ -75,6 +76,9 @@ func (u *unpacking) store(ctx context.Context) error {
 		return reject(plan.InvalidOperation, "%q is a document, not an archive. Read it with fs_read.", u.op.Path)
 	}
 	u.source = source
+	if u.mark, err = u.quarantineOf(ctx, u.op.place.Path); err != nil {
+		return err
+	}
 
 	notes, err := u.documents.WithNamesEncoding(u.op.Encoding).Unpack(ctx, file, u.wants,
 		func(member document.Member, content io.Reader) error { return u.storeMember(ctx, member, content) })
@@ -148,6 +152,7 @@ func (u *unpacking) storeMember(ctx context.Context, member document.Member, con
 	}
 	step := Step{Op: Extract, Path: path.Clean(member.Name), Modified: member.Modified, Sources: []Source{u.source}}
 	step.Private = member.Private
+	step.Quarantine = u.mark
 	start, err := io.ReadAll(io.LimitReader(content, signatureBytes))
 	if err != nil {
 		return err
@@ -177,8 +182,11 @@ func (u *unpacking) addSteps(ctx context.Context, to *drafter, folder tree.Place
 			u.folders[path.Dir(file.Path)] = false
 		}
 	}
+	if u.mark != nil {
+		addParents(u.folders) // macOS judges an application by the mark on its folder, which an archive need not list
+	}
 	for _, name := range slices.Sorted(maps.Keys(u.folders)) {
-		step := Step{Op: CreateFolder, Path: name, Asked: Extract, Private: u.folders[name]}
+		step := Step{Op: CreateFolder, Path: name, Asked: Extract, Private: u.folders[name], Quarantine: u.mark}
 		exists, err := to.putIn(ctx, folder, &step)
 		if err == nil && !exists {
 			err = to.add(ctx, step)

@@ -41,6 +41,8 @@ type Step struct {
 	Sources  []Source  `json:"sources,omitempty"` // of Blob
 	Made     *Made     `json:"made,omitempty"`    // if the file is a document
 	Modified time.Time `json:"modified,omitzero"` // of a file that is unpacked, uploaded or downloaded
+	// Quarantine is the system's mark on a downloaded archive, which each item that is unpacked from it is given.
+	Quarantine []byte `json:"quarantine,omitempty"`
 
 	// Keep and From name slots, which are places in the undo data. A step puts what it
 	// displaces in Keep, and takes what it brings back from From. A step's reverse swaps

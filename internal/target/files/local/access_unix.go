@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -77,9 +76,6 @@ func inherit(to *os.File, from tree.Reader, mode fs.FileMode) error {
 	return inheritFrom(to, from.(*file).fd, mode) //nolint:forcetypeassert // this package opens no other reader
 }
 
-// accessLists are the extended attributes in which Linux keeps ACLs.
-var accessLists = []string{"system.posix_acl_access", "system.posix_acl_default"}
-
 // inheritFrom sets the mode of to, and gives it as much of the owner and extended attributes of the
 // descriptor from as this user and its file system allow. Where something is not allowed, the mode
 // is narrowed, so that nobody gains access.
@@ -99,6 +95,9 @@ func inheritFrom(to *os.File, from int, mode fs.FileMode) error {
 	} else if err != nil {
 		return err
 	}
+	if err := inheritMacMetadata(int(to.Fd()), from, &st); err != nil {
+		return err
+	}
 	// FAT and its kin have no modes to set.
 	if err := to.Chmod(mode); !unsupported(err) && !errors.Is(err, unix.EPERM) {
 		return err
@@ -114,53 +113,4 @@ func hasGroup(file *os.File, group uint32) bool {
 // withoutGroup leaves a file's group only what everyone may do.
 func withoutGroup(mode fs.FileMode) fs.FileMode {
 	return mode&^(0o070|fs.ModeSetgid) | mode&(mode<<3)&0o070
-}
-
-// copyAttributes copies extended attributes between two descriptors. It fails only if to cannot be
-// given exactly from's ACLs. It first removes those that to has, since a new item starts with its
-// folder's default ACL, which the original may never have had.
-func copyAttributes(to, from int) error {
-	inherited, err := attributeNames(to)
-	if err != nil {
-		return err
-	}
-	for _, name := range accessLists {
-		if slices.Contains(inherited, name) {
-			if err := unix.Fremovexattr(to, name); err != nil {
-				return err
-			}
-		}
-	}
-
-	names, err := attributeNames(from)
-	for _, name := range names {
-		value, failed := readSized(func(p []byte) (int, error) { return unix.Fgetxattr(from, name, p) })
-		if failed == nil {
-			failed = unix.Fsetxattr(to, name, value, 0)
-		}
-		if slices.Contains(accessLists, name) {
-			err = errors.Join(err, failed)
-		}
-	}
-	return err
-}
-
-func attributeNames(fd int) ([]string, error) {
-	names, err := readSized(func(p []byte) (int, error) { return unix.Flistxattr(fd, p) })
-	if unsupported(err) {
-		return nil, nil
-	}
-	return strings.FieldsFunc(string(names), func(r rune) bool { return r == 0 }), err
-}
-
-// readSized returns the data of a system call that, given no buffer, tells how large a buffer it
-// needs.
-func readSized(fill func([]byte) (int, error)) ([]byte, error) {
-	n, err := fill(nil)
-	if err != nil || n == 0 {
-		return nil, err
-	}
-	p := make([]byte, n)
-	n, err = fill(p)
-	return p[:max(n, 0)], err
 }

@@ -107,6 +107,9 @@ func fillFor(ctx context.Context, step files.Step, staged dirEntry) func(*os.Fil
 		if _, err := io.CopyBuffer(struct{ io.Writer }{file}, data, buffer); err != nil {
 			return err
 		}
+		if err := staged.quarantine(step.Quarantine); err != nil {
+			return err
+		}
 		return staged.dir.setTime(staged.name, step.Data.Modified)
 	}
 }

@@ -76,7 +76,7 @@ func (d *dir) entries(enough int) ([]tree.Entry, error) {
 	for i := range entries {
 		entries[i].Name = tree.EscapeBytes(entries[i].Name)
 	}
-	return entries, err
+	return withoutAppleDouble(entries, d.managesAppleDouble), err
 }
 
 // lookUp is Stat without the check for aliases: it takes any name that the file system accepts.

@@ -70,7 +70,10 @@ func (b *backend) prepare(step files.Step) (dirEntry, error) {
 func (b *backend) makeStep(ctx context.Context, step files.Step, at dirEntry) error {
 	switch step.Op {
 	case files.CreateFolder:
-		return at.dir.mkdir(at.name, modeOfNew(step))
+		if err := at.dir.mkdir(at.name, modeOfNew(step)); err != nil {
+			return err
+		}
+		return at.quarantine(step.Quarantine)
 	case files.Move, files.Rename:
 		return b.move(step, at)
 	case files.Copy:
