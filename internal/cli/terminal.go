@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/mattn/go-isatty"
 	xterm "golang.org/x/term"
 
 	"remit/internal/fault"
@@ -64,8 +65,11 @@ func isTerminal(w io.Writer) bool {
 	return ok && xterm.IsTerminal(int(file.Fd()))
 }
 
+// hasColour reports whether standard output may be given escape sequences.
 func (t *terminal) hasColour() bool {
-	return isTerminal(t.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	screen, ok := t.stdout.(*os.File)
+	return ok && isTerminal(screen) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" &&
+		enableEscapes(screen)
 }
 
 // safeJSON escapes, in JSON's own way, the characters that JSON lets through but
@@ -134,11 +138,18 @@ func (t *terminal) isInteractive() bool { return xterm.IsTerminal(int(t.stdin.Fd
 
 // requireInteractive fails unless standard input is a terminal. The error names command.
 func (t *terminal) requireInteractive(command string) error {
-	if !t.isInteractive() {
-		return fault.New(fault.ApprovalNotInteractive,
-			"`remit %s` is for a person, and standard input is not a terminal. Run it yourself in one.", command)
+	if t.isInteractive() {
+		return nil
 	}
-	return nil
+	// Git Bash's window, mintty, may give a program a named pipe in place of a console. Any program can make a
+	// pipe of that name, so the name changes only the advice.
+	if isatty.IsCygwinTerminal(t.stdin.Fd()) {
+		return fault.New(fault.ApprovalNotInteractive,
+			"`remit %s` is for a person, and Git Bash gave it a pipe in place of a console. "+
+				"Put `winpty` before the command, or run it in PowerShell or Windows Terminal.", command)
+	}
+	return fault.New(fault.ApprovalNotInteractive,
+		"`remit %s` is for a person, and standard input is not a terminal. Run it yourself in one.", command)
 }
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

@@ -153,15 +153,8 @@ func (p Process) Start() (string, error) {
 	if err != nil || p.Running() {
 		return passkey.Origin(port), err
 	}
-	program, err := os.Executable()
+	server, err := p.startDetached()
 	if err != nil {
-		return "", err
-	}
-	server := exec.Command(program, Command)
-	server.Dir = p.Home
-	server.Env = append(os.Environ(), "REMIT_HOME="+p.Home)
-	server.SysProcAttr = detached()
-	if err := server.Start(); err != nil {
 		return "", err
 	}
 
@@ -180,4 +173,22 @@ func (p Process) Start() (string, error) {
 		}
 	}
 	return passkey.Origin(port), nil
+}
+
+// startDetached starts the page's process, in the first way that the system allows.
+func (p Process) startDetached() (server *exec.Cmd, err error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	for _, attributes := range waysToDetach() {
+		server = exec.Command(program, Command)
+		server.Dir = p.Home
+		server.Env = append(os.Environ(), "REMIT_HOME="+p.Home)
+		server.SysProcAttr = attributes
+		if err = server.Start(); err == nil {
+			return server, nil
+		}
+	}
+	return nil, err
 }
