@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/webauthn"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/remote"
 )
 
 // chromiumProgram returns Debian's headless shell if it is installed, and otherwise the whole browser, which
@@ -28,8 +29,14 @@ func chromiumProgram() string {
 // closeChromium ends the shared Chromium, if a test has started it.
 var closeChromium = func() {}
 
-// sharedChromium starts the one Chromium that all tests share, and returns its chromedp context.
-var sharedChromium = sync.OnceValues(func() (context.Context, error) {
+// runningChromium is the debugging address of a Chromium to use in place of starting one, or "".
+var runningChromium = os.Getenv("REMIT_TEST_CHROMIUM")
+
+// chromiumAllocator returns a context from which chromedp starts Chromium, or connects to runningChromium.
+func chromiumAllocator() (context.Context, context.CancelFunc) {
+	if runningChromium != "" {
+		return remote.NewAllocator(context.Background(), runningChromium)
+	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(chromiumProgram()),
 		chromedp.WindowSize(1100, 900),
@@ -47,7 +54,12 @@ var sharedChromium = sync.OnceValues(func() (context.Context, error) {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	return chromedp.NewExecAllocator(context.Background(), options...)
+}
+
+// sharedChromium starts the one Chromium that all tests share, and returns its chromedp context.
+var sharedChromium = sync.OnceValues(func() (context.Context, error) {
+	ctx, quit := chromiumAllocator()
 	ctx, closeTab := chromedp.NewContext(ctx)
 	closeChromium = func() {
 		closeTab()
@@ -67,7 +79,9 @@ type browser struct {
 // newBrowser opens a window, which the end of the test closes. Its callers begin with skipIfShort.
 func newBrowser(t *testing.T) *browser {
 	t.Helper()
-	needProgram(t, chromiumProgram())
+	if runningChromium == "" {
+		needProgram(t, chromiumProgram())
+	}
 	ctx, err := sharedChromium()
 	must(t, err)
 	ctx, giveUp := context.WithTimeout(ctx, 5*time.Minute)

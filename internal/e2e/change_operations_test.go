@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"remit/internal/e2e/disktest"
 )
 
 // planUTF16 is ASCII text as little-endian UTF-16 with a byte-order mark.
@@ -79,7 +81,9 @@ var planOperations = []struct {
 			planEdit("d/a", "one", "two"), planMove("d", "e"), planEdit("e/a", "two", "three"), planRename("e/a", "b"),
 		},
 		files{"e/b": "three"}},
-	{"trash", files{"a": "1", "d/e/b": "2", "d/l": "-> e", "d/f/": "", "k": "3", "l": "-> k"},
+	{"trash", files{"a": "1", "d/e/b": "2", "d/f/": "", "k": "3"},
+		[]args{planTrash("a"), planTrash("d")}, files{"k": "3"}},
+	{"trash links", files{"a": "1", "d/e/b": "2", "d/l": "-> e", "d/f/": "", "k": "3", "l": "-> k"},
 		[]args{planTrash("a"), planTrash("d"), planTrash("l")}, files{"k": "3"}},
 	{"reuse a trashed name", files{"a": "1", "b": "2", "d/c": "3"},
 		[]args{planTrash("a"), planRename("b", "a"), planTrash("d"), planWrite("d/c", "4")},
@@ -120,14 +124,11 @@ func TestOperationsWithTheHomeOnAnotherFilesystem(t *testing.T) {
 
 // planHomeElsewhere puts the home where no rename from the root can reach it.
 func planHomeElsewhere(w *world) {
-	dir, err := os.MkdirTemp("/dev/shm", "remit-e2e") //nolint:usetesting // The place is the point.
-	if err != nil {
-		w.t.Skip("this system has no /dev/shm")
+	dir := disktest.OtherFileSystem(w.t)
+	if dir == "" {
+		w.t.Skip("there is no second file system. REMIT_TEST_OTHER_DISK can name a folder on one")
 	}
 	w.t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	if os.Rename(w.root, filepath.Join(dir, "probe")) == nil {
-		w.t.Skip("/dev/shm is on the same filesystem as the temporary folder")
-	}
 	w.home = filepath.Join(dir, "home")
 }
 

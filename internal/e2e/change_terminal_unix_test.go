@@ -3,74 +3,11 @@
 package e2e
 
 import (
-	"bufio"
-	"io"
 	"io/fs"
 	"os"
-	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/creack/pty"
 )
-
-// planAsk starts cmd at a terminal and waits for its question. The function
-// that it returns says yes and waits for the end.
-func planAsk(t *testing.T, cmd *exec.Cmd) func() {
-	t.Helper()
-	terminal, err := pty.Start(cmd)
-	must(t, err)
-	watchdog := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
-	t.Cleanup(func() { watchdog.Stop(); _ = terminal.Close() })
-	screen := bufio.NewReader(terminal)
-	for seen := ""; !strings.HasSuffix(strings.ToLower(seen), "y/n"); {
-		next, _, err := screen.ReadRune()
-		if err != nil {
-			t.Fatalf("no question in:\n%s", seen)
-		}
-		seen += string(next)
-	}
-	return func() {
-		_, err := io.WriteString(terminal, "y\n")
-		must(t, err)
-		_, _ = io.Copy(io.Discard, screen)
-		exitStatus(t, cmd.Wait())
-	}
-}
-
-func TestModelCannotApproveAPlanOtherThanTheOneShown(t *testing.T) {
-	t.Parallel()
-	w, c := planWorld(t, "review", files{"a": "1"})
-	id := planValid(c, planCopy("a", "backup"), planFolder("d"), planTrash("a"))
-	sayYes := planAsk(t, w.command("approve", id))
-	w.atTerminal("\n", "approve", id, "--skip", "1").wants(1)
-	sayYes()
-	equal(t, planGet(c, id).Approval.Approved, false)
-	equal(t, c.apply(id).failed, true)
-	equal(t, planTree(w), files{"a": "1"})
-}
-
-func TestNextCommandWorksAsPasted(t *testing.T) {
-	t.Parallel()
-	w := emptyWorld(t)
-	w.home += " of O'Neil & $co"
-	w.configure("workspaces:\n  w: {path: $ROOT, writes: review}\n")
-	c := w.serve()
-	p := c.propose(planFolder("d"))
-	command := regexp.MustCompile("`([^`]*approve[^`]*)`").FindStringSubmatch(p.Next)
-	if command == nil {
-		t.Fatalf("no command in %q", p.Next)
-	}
-	shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", command[1])
-	shell.Dir, shell.Env = w.base, []string{"PATH=/usr/bin:/bin", "HOME=" + w.base}
-	planAsk(t, shell)()
-	if planGet(c, p.ID).Proposal.Status != "applied" {
-		planApply(c, p.ID)
-	}
-	equal(t, planTree(w), files{"d/": ""})
-}
 
 func TestUntrustedTextIsEscapedWhereverAPlanIsShown(t *testing.T) {
 	skipIfShort(t)

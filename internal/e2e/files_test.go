@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"remit/internal/e2e/disktest"
 )
 
 // files maps paths to content. A path ending in "/" is a folder, and content
@@ -28,7 +30,7 @@ func (w *world) write(tree files) {
 		if strings.HasSuffix(name, "/") {
 			must(w.t, os.MkdirAll(path, 0o755))
 		} else if target, ok := strings.CutPrefix(content, "-> "); ok {
-			must(w.t, os.Symlink(target, path))
+			disktest.Symlink(w.t, target, path)
 		} else {
 			must(w.t, os.WriteFile(path, []byte(content), 0o644))
 		}

@@ -2,9 +2,10 @@ package e2e
 
 import (
 	"maps"
-	"os"
 	"strings"
 	"testing"
+
+	"remit/internal/e2e/disktest"
 )
 
 // hides checks that a call's reply, which may be a refusal, holds no canary.
@@ -179,7 +180,7 @@ func TestDeniedStaysDeniedInARepositoryBelowTheRoot(t *testing.T) {
 	contains(t, c.gitText("git_show", args{"workspace": "w", "path": "app", "spec": "HEAD"}), "+open", "private/list]")
 	c.call("git_log", args{"workspace": "w", "path": "closed"}).fails("access_denied")
 	for _, dir := range []string{"app", "app/private", "app/inner", "app/.git", "alias"} {
-		if dir == "alias" && os.Symlink("app", w.path(dir)) != nil {
+		if dir == "alias" && !disktest.TrySymlink("app", w.path(dir)) {
 			continue // Windows lets few users make links
 		}
 		c.hides("git_diff", args{"workspace": "w", "path": dir, "base": "HEAD~"})

@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -15,8 +12,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/creack/pty"
 
 	"remit/internal/google/emulator"
 )
@@ -171,22 +166,15 @@ func writes(r emulator.Request) bool { return r.Write }
 // inBrowser runs a command at a terminal, and visits the address of the emulator's that it prints.
 func (w *cloud) inBrowser(args ...string) exit {
 	w.t.Helper()
-	cmd := w.command(args...)
-	terminal, err := pty.Start(cmd)
-	if errors.Is(err, pty.ErrUnsupported) {
-		w.t.Skip("this system has no pseudo-terminals")
-	}
-	must(w.t, err)
-	defer terminal.Close()
-	var screen bytes.Buffer
-	for lines := bufio.NewScanner(io.TeeReader(terminal, &screen)); lines.Scan(); {
-		if strings.HasPrefix(lines.Text(), w.google.URL) {
-			response, err := http.Get(strings.TrimSpace(lines.Text()))
+	s := w.startAtTerminal(args...)
+	for line, ok := s.nextLine(); ok; line, ok = s.nextLine() {
+		if strings.HasPrefix(line, w.google.URL) {
+			response, err := http.Get(strings.TrimSpace(line))
 			must(w.t, err)
 			must(w.t, response.Body.Close())
 		}
 	}
-	return exit{t: w.t, status: exitStatus(w.t, cmd.Wait()), stdout: screen.String()}
+	return s.end()
 }
 
 // storesNone fails the test if any file in Remit's home holds one of the texts.

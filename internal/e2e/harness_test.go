@@ -5,14 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/creack/pty"
 )
 
 // A world is a throwaway Remit home beside one folder, root.
@@ -43,7 +40,7 @@ func newWorld(t *testing.T, writes string) *world {
 // emptyWorld has no configuration yet.
 func emptyWorld(t *testing.T) *world {
 	t.Helper()
-	base, err := filepath.EvalSymlinks(t.TempDir())
+	base, err := filepath.EvalSymlinks(tempDirForHome(t))
 	must(t, err)
 	w := worldAt(t, base)
 	must(t, os.Mkdir(w.root, 0o755))
@@ -74,9 +71,11 @@ func (w *world) command(args ...string) *exec.Cmd {
 		"HOME="+w.base,
 		"USERPROFILE="+w.base,
 		"AppData="+w.base,
+		"LocalAppData="+w.base,
 		"XDG_CONFIG_HOME=",
 		"CLAUDE_CONFIG_DIR=",
 		"CODEX_HOME=",
+		"GEMINI_CLI_HOME=",
 		"NO_COLOR=1",
 		"BROWSER=none",
 		"REMIT_KEYRING=off",
@@ -109,24 +108,6 @@ func (w *world) run(args ...string) exit {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	status := exitStatus(w.t, cmd.Run())
 	return exit{t: w.t, status: status, stdout: stdout.String(), stderr: stderr.String()}
-}
-
-// atTerminal runs remit on a pseudo-terminal at which a person types input.
-func (w *world) atTerminal(input string, args ...string) exit {
-	w.t.Helper()
-	cmd := w.command(args...)
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
-	if errors.Is(err, pty.ErrUnsupported) {
-		w.t.Skip("this system has no pseudo-terminals")
-	}
-	must(w.t, err)
-	defer terminal.Close()
-	// Each Ctrl-D ends the input, so that a question which the test did not expect does not wait for ever.
-	_, err = io.WriteString(terminal, input+"\x04\x04\x04")
-	must(w.t, err)
-	screen, _ := io.ReadAll(terminal) // Linux ends a terminal's output with an error
-	status := exitStatus(w.t, cmd.Wait())
-	return exit{t: w.t, status: status, stdout: strings.ReplaceAll(string(screen), "\r\n", "\n")}
 }
 
 // exitStatus returns the status in the error of a command that ran, or -1 if a signal ended it.

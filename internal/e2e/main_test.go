@@ -6,6 +6,9 @@
 // small form. With REMIT_LONG=1, those run at full size.
 //
 // `go test -race` builds the binary with the race detector too, and fails on any race that it reports.
+//
+// Under Wine there is no Go and no browser. REMIT_TEST_BINARY then names a remit that is already built, and
+// REMIT_TEST_CHROMIUM gives the debugging address of a Chromium that is already running.
 package e2e
 
 import (
@@ -48,6 +51,12 @@ func runTests(m *testing.M) (err error) {
 		return err
 	}
 
+	endProcesses, err := superviseProcesses()
+	if err != nil {
+		return err
+	}
+	defer endProcesses()
+
 	if raceEnabled {
 		binary, err = buildWithRaceDetector()
 	} else {
@@ -78,6 +87,9 @@ func raiseParallelism() error {
 
 // ordinaryBinary returns the path of a remit that is built as a release is: without cgo or the race detector.
 var ordinaryBinary = sync.OnceValues(func() (string, error) {
+	if built := os.Getenv("REMIT_TEST_BINARY"); built != "" {
+		return filepath.Abs(built)
+	}
 	// Leaving out debugging information halves the time to link. Stack traces do not need it.
 	return build("ordinary", "CGO_ENABLED=0", "-race=false", "-gcflags=all=", "-ldflags=-w")
 })

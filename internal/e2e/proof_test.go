@@ -38,7 +38,7 @@ func newTrial(w *world, prefixes ...string) *trial {
 	r := &trial{world: w, after: files{}}
 	r.configure("workspaces:\n  w: {path: $ROOT, writes: auto}\n")
 	must(t, os.MkdirAll(r.root, 0o755))
-	hasLinks := os.Symlink("x", r.path("link")) == nil && os.Remove(r.path("link")) == nil
+	hasLinks := disktest.TrySymlink("x", r.path("link")) && os.Remove(r.path("link")) == nil
 	for _, d := range prefixes {
 		r.write(files{
 			d + "a": d + "A", d + "b": d + "B", d + "log": d + "old", d + "over": d + "O", d + "dir/x": d + "X",

@@ -12,6 +12,8 @@ func TestContainmentTwiceForWindowsNames(t *testing.T) {
 	equal(t, c.readText(args{"path": otherCase}).lines(), "alpha")
 	for _, path := range []string{"a.txt:stream", ".env::$DATA", ".env.", ".env ", "NUL", `..\home\config.yaml`} {
 		answer := c.call("fs_read", args{"path": path})
-		codeAmong(t, answer.code(), "invalid_argument outside_workspace access_denied", answer.text)
+		// Windows would drop the space from ".env ". Remit takes the name as it is, and so finds nothing.
+		codeAmong(t, answer.code(), "invalid_argument outside_workspace access_denied not_found", answer.text)
+		lacks(t, answer.text, canary)
 	}
 }

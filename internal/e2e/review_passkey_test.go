@@ -154,12 +154,10 @@ func TestModelCannotApproveAtAPseudoTerminalWhenPasskeysAreRequired(t *testing.T
 	late := c.propose(move("b.pdf", "b2.pdf"))
 	w.atTerminal("y\n", "approve", late.ID).wants(0)
 	lingering := w.startAtTerminal("passkey", "remove", "laptop")
-	_, err := lingering.screen.ReadString(']')
-	must(t, err)
+	lingering.awaitQuestion()
 	w.configure(strict)
 	w.atTerminal("y\n", "trust").wants(0)
-	_, err = lingering.keyboard.Write([]byte("y\n"))
-	must(t, err)
+	lingering.types("y\n")
 	lingering.end().wants(2, "since this command began")
 	c.apply(late.ID).fails("approval_invalid", "without a passkey")
 	w.configure(strings.Replace(strict, "true", "false", 1))
@@ -255,7 +253,7 @@ func TestReviewAnswersOnlyItsOwnSignedInPages(t *testing.T) {
 
 	// The port stays, and only a person moves it.
 	contains(t, w.atTerminal("", "review").wants(0).stdout, origin+"/link/")
-	must(t, reviewing.cmd.Process.Signal(os.Interrupt))
+	reviewing.types(interruptKey)
 	reviewing.end().wants(0)
 	squatter, err := net.Listen("tcp", strings.Replace(origin, "http://localhost", "127.0.0.1", 1))
 	must(t, err)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"remit/internal/app"
+	"remit/internal/e2e/disktest"
 	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/settings"
@@ -128,9 +129,7 @@ func TestTheDigestCoversWhereANewFolderLeads(t *testing.T) {
 	link := filepath.Join(base, "link")
 	digest := func(target string) string {
 		must(t, os.RemoveAll(link))
-		if err := os.Symlink(filepath.Join(base, target), link); err != nil {
-			t.Skip("links cannot be made here:", err)
-		}
+		disktest.Symlink(t, filepath.Join(base, target), link)
 		change, err := settings.Add(home, policy.Declaration{Dirs: []string{link}})
 		must(t, err)
 		return change.Digest()

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"remit/internal/e2e/disktest"
 	"remit/internal/fault"
 	"remit/internal/tree"
 )
@@ -28,9 +29,7 @@ func TestResolve(t *testing.T) {
 		"loop":      "loop",
 		"secret":    ".env",
 	} {
-		if err := os.Symlink(target, filepath.Join(root, name)); err != nil {
-			t.Skip("no links here:", err)
-		}
+		disktest.Symlink(t, target, filepath.Join(root, name))
 	}
 	w := open(t, root)
 	resolve := func(path string, follow tree.Follow) (tree.Place, error) {

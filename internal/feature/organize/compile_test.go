@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"remit/internal/e2e/disktest"
 	"remit/internal/target/files"
 	"remit/internal/target/files/local/localtest"
 	"remit/internal/workspace"
@@ -28,12 +29,12 @@ func awkwardInbox(t *testing.T) *workspace.Workspace {
 	}
 	err = errors.Join(err,
 		os.WriteFile(filepath.Join(root, "in/a.pdf"), nil, 0o600),
-		os.WriteFile(filepath.Join(root, "in/b.pdf"), nil, 0o600),
-		os.Symlink("../out", filepath.Join(root, "in/link")),
-		os.Symlink(t.TempDir(), filepath.Join(root, "in/far")))
+		os.WriteFile(filepath.Join(root, "in/b.pdf"), nil, 0o600))
 	if err != nil {
 		t.Fatal(err)
 	}
+	disktest.Symlink(t, "../out", filepath.Join(root, "in/link"))
+	disktest.Symlink(t, t.TempDir(), filepath.Join(root, "in/far"))
 	config := "workspaces: {w: {path: '" + root + "', writes: review, deny: [private/], exclude: [skipped/]}}"
 	return localtest.Configured(t, config).Open(t, "w")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"remit/internal/e2e/disktest"
 	"remit/internal/engine"
 	"remit/internal/fault"
 	"remit/internal/policy"
@@ -33,7 +34,7 @@ func newRigWithSecrets(f *testing.F) (r *rig, outside string) {
 		"out": outside, "up": "..", "env": ".env", "d/keys": ".ssh", "in": "d/e", "loop": "loop",
 	}
 	for name, target := range links {
-		must(f, os.Symlink(target, filepath.Join(r.root, name)))
+		disktest.Symlink(f, target, filepath.Join(r.root, name))
 	}
 	return r, outside
 }

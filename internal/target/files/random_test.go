@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"remit/internal/e2e/disktest"
 	"remit/internal/fault"
 	"remit/internal/plan"
 	"remit/internal/policy"
@@ -124,7 +125,7 @@ func bodies(envelopes []plan.Step) []files.Step {
 // homeFor puts every other home on another file system, where there is one.
 func homeFor(t *testing.T, seed int) string {
 	if seed%2 == 1 {
-		if dir, err := os.MkdirTemp("/dev/shm", "remit"); err == nil {
+		if dir := disktest.OtherFileSystem(t); dir != "" {
 			t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 			return dir
 		}

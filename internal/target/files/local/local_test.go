@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"remit/internal/e2e/disktest"
 	"remit/internal/target/files"
 	"remit/internal/tree"
 )
@@ -37,11 +38,8 @@ func backendWith(t *testing.T, names ...string) (files.Backend, string) {
 
 func TestContainmentTwiceWhenALinkIsSwappedIn(t *testing.T) {
 	b, root := backendWith(t, "secrets/key")
-	folderErr := os.Symlink("secrets", filepath.Join(root, "folder"))
-	fileErr := os.Symlink("secrets/key", filepath.Join(root, "file"))
-	if folderErr != nil || fileErr != nil {
-		t.Skip("this user cannot make links")
-	}
+	disktest.Symlink(t, "secrets", filepath.Join(root, "folder"))
+	disktest.Symlink(t, "secrets/key", filepath.Join(root, "file"))
 	_, enterErr := b.Root().Enter(t.Context(), "folder")
 	_, openErr := b.Root().Open(t.Context(), "file")
 	for name, err := range map[string]error{

@@ -1,5 +1,3 @@
-//go:build unix
-
 package e2e
 
 import (
@@ -47,8 +45,7 @@ func killEverywhere(t *testing.T, layouts []layout, interruptions int) {
 					delay := time.Duration(random.Int64N(int64(span)))
 					timer := time.AfterFunc(delay, func() { _ = run.Process.Kill() })
 					status := exitStatus(t, run.Wait())
-					timer.Stop()
-					if status == -1 {
+					if killed := !timer.Stop(); killed && status == killedStatus {
 						kills.Add(1)
 					} else {
 						equal(t, status, 0)
