@@ -341,6 +341,7 @@ linters:
           list-mode: lax
           allow:
             - net/url
+            - remit/internal/concurrent
             - remit/internal/fault
             - remit/internal/text
             - remit/internal/tree

@@ -28,6 +28,7 @@ const (
 	BinaryFile             Code = "binary_file"
 	UnsupportedFormat      Code = "unsupported_format"
 	Encrypted              Code = "encrypted"
+	OnlineOnly             Code = "online_only"
 	LimitExceeded          Code = "limit_exceeded"
 	Timeout                Code = "timeout"
 	TaskDenied             Code = "task_denied"
@@ -53,7 +54,7 @@ const (
 func (c Code) Refusal() bool {
 	switch c {
 	case WorkspaceUnavailable, NotFound, BinaryFile, UnsupportedFormat, Encrypted, Timeout, AuthRequired,
-		GoogleAPIError, AIResponseError, Internal:
+		GoogleAPIError, AIResponseError, OnlineOnly, Internal:
 		return false
 	default:
 		return true

@@ -28,6 +28,7 @@ const (
 	AmbiguousMatch     Reason = "ambiguous_match"
 	OpNotAllowed       Reason = "op_not_allowed"
 	Changed            Reason = "changed"
+	OnlineOnly         Reason = "online_only"
 )
 
 // A Rejection reports something that was left out of a plan.

@@ -148,9 +148,10 @@ type Dir interface {
 	Stat(ctx context.Context, name string) (Info, error)
 	// Readlink returns a link's target as it is stored.
 	Readlink(ctx context.Context, name string) (string, error)
-	// Enter opens a folder.
+	// Enter opens a folder, or this one again for ".". It refuses an online-only entry with ErrOnlineOnly.
 	Enter(ctx context.Context, name string) (Dir, error)
-	// Open opens a regular file. It never blocks on anything else.
+	// Open opens a regular file. It never blocks on anything else, and refuses an online-only file
+	// with ErrOnlineOnly.
 	Open(ctx context.Context, name string) (Reader, error)
 	Close() error
 }

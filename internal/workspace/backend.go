@@ -8,6 +8,7 @@ import (
 
 	"remit/internal/policy"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 )
 
 // A Backend stores one workspace's items. It applies no rules. It is opened for one call
@@ -16,6 +17,8 @@ type Backend interface {
 	// Root is the open root, which lives until Close.
 	Root() tree.Dir
 	Features() tree.Features
+	// SyncRoot returns the synced tree that a folder is in, or would be in if it existed.
+	SyncRoot(folder string) volume.SyncRoot
 	Close() error
 }
 

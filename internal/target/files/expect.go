@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 )
 
 // Expect is what a step assumes of an item. An empty field assumes nothing, as for the
@@ -40,7 +41,7 @@ func (e Expect) Fits(info tree.Info) bool {
 func (e Expect) metBy(got Expect) bool {
 	meets := func(want, got string) bool { return want == "" || want == got }
 	return meets(string(e.Kind), string(got.Kind)) &&
-		meets(e.ID, got.ID) &&
+		(e.ID == "" || volume.MatchesID(e.ID, got.ID)) &&
 		meets(e.Version, got.Version) &&
 		meets(e.Totals, got.Totals) &&
 		meets(e.Hash, got.Hash) &&

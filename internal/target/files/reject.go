@@ -43,6 +43,7 @@ var reasonOf = map[fault.Code]plan.Reason{
 	fault.AccessDenied:      plan.AccessDenied,
 	fault.ToolNotAllowed:    plan.OpNotAllowed,
 	fault.MutationsDisabled: plan.OpNotAllowed,
+	fault.OnlineOnly:        plan.OnlineOnly,
 	fault.InvalidArgument:   plan.InvalidName,
 }
 

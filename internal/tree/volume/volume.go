@@ -62,7 +62,7 @@ func (l Location) SameFolder(other Location) bool {
 	case l == (Location{}) || !l.Disk.SameDisk(other.Disk):
 		return false
 	case l.FolderID != "":
-		return l.FolderID == other.FolderID
+		return MatchesID(l.FolderID, other.FolderID) || MatchesID(other.FolderID, l.FolderID)
 	}
 	return l.Disk.Serial != "" && other.Disk.Serial != "" && l.Disk.Folder == other.Disk.Folder
 }

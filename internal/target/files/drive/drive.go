@@ -14,6 +14,7 @@ import (
 	"remit/internal/google"
 	"remit/internal/target/files"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 	"remit/internal/workspace"
 )
 
@@ -115,3 +116,6 @@ func translateError(err error) error {
 	}
 	return err
 }
+
+// SyncRoot implements workspace.Backend. Nothing on Drive is a copy that a service keeps on this computer.
+func (b *Backend) SyncRoot(string) volume.SyncRoot { return volume.SyncRoot{} }

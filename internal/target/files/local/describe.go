@@ -62,7 +62,7 @@ func (d *describer) describe(at dirEntry, inner string) error {
 		item.Modified = info.ModTime.UnixNano()
 		item.Changed = info.Changed.UnixNano()
 		d.noteLinks(info)
-		if d.withDigests {
+		if d.withDigests && !info.OnlineOnly {
 			item.SHA256, item.Sampled, err = digest(newCursor(at.dir), at.name)
 		}
 	case tree.Link:

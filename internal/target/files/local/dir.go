@@ -12,6 +12,7 @@ import (
 	"remit/internal/fault"
 	"remit/internal/text/glob"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 )
 
 // List implements tree.Dir.
@@ -21,7 +22,13 @@ func (d *dir) List(_ context.Context, enough int) ([]tree.Entry, error) { return
 func (d *dir) Readlink(_ context.Context, name string) (string, error) { return d.readlink(name) }
 
 // Open implements tree.Dir.
-func (d *dir) Open(_ context.Context, name string) (tree.Reader, error) { return d.openFile(name) }
+func (d *dir) Open(_ context.Context, name string) (tree.Reader, error) {
+	file, err := d.openFile(name)
+	if err == nil && volume.ICloudStubFor(name) != "" && isICloudStub(name, file.Info()) {
+		return nil, errors.Join(onlineOnlyError(name), file.Close())
+	}
+	return file, err
+}
 
 // Enter implements tree.Dir.
 func (d *dir) Enter(_ context.Context, name string) (tree.Dir, error) {

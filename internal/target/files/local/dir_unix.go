@@ -57,7 +57,23 @@ func openat(parent int, name string, flags int, mode fs.FileMode) (fd int, err e
 
 func (d *dir) Close() error { return d.file.Close() }
 
-func (d *dir) enter(name string) (*dir, error) {
+// checkOnline refuses an online-only item, unless that is allowed. It comes before the item is opened, since
+// opening may be enough to start a download.
+func (d *dir) checkOnline(name string, online onlinePolicy) error {
+	if !marksOnlineOnly || online == allowOnline || name == "." {
+		return nil
+	}
+	st, err := d.lstat(name)
+	if err == nil && isDataless(&st) {
+		return onlineOnlyError(name)
+	}
+	return err
+}
+
+func (d *dir) openFolder(name string, online onlinePolicy) (*dir, error) {
+	if err := d.checkOnline(name, online); err != nil {
+		return nil, err
+	}
 	fd, err := openat(d.fd, name, unix.O_RDONLY|unix.O_DIRECTORY|noFollow, 0)
 	if err != nil {
 		return nil, err
@@ -85,7 +101,9 @@ func (d *dir) lookUp(name string) (tree.Info, error) {
 	if err != nil {
 		return tree.Info{}, err
 	}
-	return infoOf(&st), nil
+	info := infoOf(&st)
+	info.OnlineOnly = info.OnlineOnly || isICloudStub(name, info)
+	return info, nil
 }
 
 func (d *dir) lstat(name string) (st unix.Stat_t, err error) {
@@ -111,7 +129,8 @@ func infoOf(st *unix.Stat_t) tree.Info {
 		Volume:  uint64(st.Dev),
 		Links:   int(st.Nlink),
 	}
-	if holes := st.Size - st.Blocks*512; holes >= minHoles {
+	info.OnlineOnly = isDataless(st)
+	if holes := st.Size - st.Blocks*512; holes >= minHoles && !info.OnlineOnly {
 		info.Holes = holes
 	}
 	switch st.Mode & unix.S_IFMT {
@@ -143,7 +162,10 @@ func (d *dir) readlink(name string) (string, error) {
 	return tree.EscapeBytes(string(target[:max(n, 0)])), err
 }
 
-func (d *dir) openFile(name string) (tree.Reader, error) {
+func (d *dir) openRegular(name string, online onlinePolicy) (tree.Reader, error) {
+	if err := d.checkOnline(name, online); err != nil {
+		return nil, err
+	}
 	fd, err := openat(d.fd, name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|noFollow, 0)
 	if err != nil {
 		return nil, err

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"strconv"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -43,27 +41,34 @@ func (d *dir) open(name string, access, disposition, options uint32) (*os.File, 
 	if name == "." {
 		relative = ""
 	}
-	object, err := windows.NewNTUnicodeString(relative)
+	handle, err := ntOpen(d.handle(), relative, 0, access, disposition, options|windows.FILE_OPEN_REPARSE_POINT)
 	if err != nil {
-		return nil, err
+		return nil, pathError("open", name, err)
+	}
+	return os.NewFile(uintptr(handle), name), nil
+}
+
+// ntOpen calls NtCreateFile for a name in the folder that from is a handle of. The empty name is that item
+// itself, which may then be a file.
+func ntOpen(from windows.Handle, name string, flags, access, disposition, options uint32) (windows.Handle, error) {
+	object, err := windows.NewNTUnicodeString(name)
+	if err != nil {
+		return 0, err
 	}
 	attributes := windows.OBJECT_ATTRIBUTES{
-		RootDirectory: d.handle(),
+		RootDirectory: from,
 		ObjectName:    object,
-		Attributes:    windows.OBJ_CASE_INSENSITIVE,
+		Attributes:    windows.OBJ_CASE_INSENSITIVE | flags,
 	}
 	attributes.Length = uint32(unsafe.Sizeof(attributes))
 	access |= windows.FILE_READ_ATTRIBUTES | windows.SYNCHRONIZE
-	options |= windows.FILE_OPEN_REPARSE_POINT | windows.FILE_SYNCHRONOUS_IO_NONALERT
+	options |= windows.FILE_SYNCHRONOUS_IO_NONALERT
 	const share = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
 
 	var handle windows.Handle
 	err = windows.NtCreateFile(&handle, access, &attributes, &windows.IO_STATUS_BLOCK{}, nil,
 		windows.FILE_ATTRIBUTE_NORMAL, share, disposition, options, 0, 0)
-	if err != nil {
-		return nil, pathError("open", name, err)
-	}
-	return os.NewFile(uintptr(handle), name), nil
+	return handle, err
 }
 
 // pathError translates an NT status into the errors that packages fs and tree have. It returns any
@@ -73,7 +78,8 @@ func pathError(op, name string, err error) error {
 	switch {
 	case !ok:
 		return err
-	case status == windows.STATUS_NOT_A_DIRECTORY, status == windows.STATUS_FILE_IS_A_DIRECTORY:
+	case status == windows.STATUS_NOT_A_DIRECTORY, status == windows.STATUS_FILE_IS_A_DIRECTORY,
+		status == windows.STATUS_REPARSE_POINT_ENCOUNTERED:
 		err = tree.ErrWrongKind
 	case status == windows.STATUS_OBJECT_NAME_INVALID:
 		err = fs.ErrNotExist
@@ -83,15 +89,41 @@ func pathError(op, name string, err error) error {
 	return &fs.PathError{Op: op, Path: name, Err: err}
 }
 
-// openKind opens an existing item, which must be of the given kind.
-func (d *dir) openKind(name string, kind tree.Kind) (*os.File, tree.Info, error) {
-	item, err := d.open(name, windows.FILE_GENERIC_READ, windows.FILE_OPEN, 0)
+// openKind opens an existing item for reading, which must be of the given kind.
+//
+// It first opens the item only to look at it, which follows no link and downloads nothing. That handle
+// would bypass the driver that gives a cloud, deduplicated or compressed file its content. So the item
+// is opened again, through that handle and not by its name.
+func (d *dir) openKind(name string, kind tree.Kind, online onlinePolicy) (*os.File, tree.Info, error) {
+	seen, err := d.open(name, 0, windows.FILE_OPEN, 0)
 	if err != nil {
 		return nil, tree.Info{}, err
 	}
+	defer seen.Close()
+	info, err := infoOf(seen)
+	switch {
+	case err != nil:
+		return nil, info, err
+	case info.Kind != kind:
+		return nil, info, &fs.PathError{Op: "open", Path: name, Err: tree.ErrWrongKind}
+	case info.OnlineOnly && online == refuseOnline && name != ".":
+		return nil, info, onlineOnlyError(name)
+	}
+	return reopenToRead(seen, info)
+}
+
+// reopenToRead opens for reading the item that seen is a handle of. Should that have been made a link since
+// it was described, OBJ_DONT_REPARSE fails the call. The ids are compared too, in case a driver ignores that.
+func reopenToRead(seen *os.File, was tree.Info) (*os.File, tree.Info, error) {
+	handle, err := ntOpen(windows.Handle(seen.Fd()), "", windows.OBJ_DONT_REPARSE,
+		windows.FILE_GENERIC_READ, windows.FILE_OPEN, 0)
+	if err != nil {
+		return nil, was, pathError("open", seen.Name(), err)
+	}
+	item := os.NewFile(uintptr(handle), seen.Name())
 	info, err := infoOf(item)
-	if err == nil && info.Kind != kind {
-		err = &fs.PathError{Op: "open", Path: name, Err: tree.ErrWrongKind}
+	if err == nil && (info.ID != was.ID || info.Volume != was.Volume || info.Kind != was.Kind) {
+		err = &fs.PathError{Op: "open", Path: seen.Name(), Err: tree.ErrWrongKind}
 	}
 	if err != nil {
 		return nil, info, errors.Join(err, item.Close())
@@ -99,34 +131,8 @@ func (d *dir) openKind(name string, kind tree.Kind) (*os.File, tree.Info, error)
 	return item, info, nil
 }
 
-func infoOf(item *os.File) (tree.Info, error) {
-	stat, err := item.Stat()
-	if err != nil {
-		return tree.Info{}, err
-	}
-	var ids windows.ByHandleFileInformation
-	var times struct { // FILE_BASIC_INFO
-		created, accessed, written, changed windows.Filetime
-		attributes                          uint64
-	}
-	handle := windows.Handle(item.Fd())
-	idsErr := windows.GetFileInformationByHandle(handle, &ids)
-	timesErr := windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo,
-		(*byte)(unsafe.Pointer(&times)), uint32(unsafe.Sizeof(times)))
-	return tree.Info{
-		Kind:    kindOf(stat.Mode()),
-		Size:    stat.Size(),
-		ModTime: stat.ModTime(),
-		Changed: time.Unix(0, times.changed.Nanoseconds()),
-		Mode:    stat.Mode().Perm(),
-		ID:      strconv.FormatUint(uint64(ids.FileIndexHigh)<<32|uint64(ids.FileIndexLow), 10),
-		Volume:  uint64(ids.VolumeSerialNumber),
-		Links:   int(ids.NumberOfLinks),
-	}, errors.Join(idsErr, timesErr)
-}
-
-func (d *dir) enter(name string) (*dir, error) {
-	folder, _, err := d.openKind(name, tree.Folder)
+func (d *dir) openFolder(name string, online onlinePolicy) (*dir, error) {
+	folder, _, err := d.openKind(name, tree.Folder, online)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +145,17 @@ func (d *dir) entries(enough int) ([]tree.Entry, error) {
 		return nil, err
 	}
 	defer again.Close()
-	return entriesOf(again.file, enough)
+	entries, err := entriesOf(again.file, enough)
+	for i, entry := range entries {
+		// Package os calls most reparse points irregular, be they junctions or cloud files.
+		if entry.Kind != tree.Other {
+			continue
+		}
+		if info, err := d.lookUp(entry.Name); err == nil {
+			entries[i].Kind = info.Kind
+		}
+	}
+	return entries, err
 }
 
 // lookUp is Stat without the check for aliases: it takes any name that the file system accepts.
@@ -149,7 +165,9 @@ func (d *dir) lookUp(name string) (tree.Info, error) {
 		return tree.Info{}, err
 	}
 	defer item.Close()
-	return infoOf(item)
+	info, err := infoOf(item)
+	info.OnlineOnly = info.OnlineOnly || isICloudStub(name, info)
+	return info, err
 }
 
 func (d *dir) readlink(name string) (target string, err error) {
@@ -187,8 +205,8 @@ func (d *dir) path() (string, error) {
 	return windows.UTF16ToString(path), err
 }
 
-func (d *dir) openFile(name string) (tree.Reader, error) {
-	opened, info, err := d.openKind(name, tree.File)
+func (d *dir) openRegular(name string, online onlinePolicy) (tree.Reader, error) {
+	opened, info, err := d.openKind(name, tree.File, online)
 	if err != nil {
 		return nil, err
 	}

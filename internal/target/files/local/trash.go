@@ -18,6 +18,9 @@ func (b *backend) trash(step files.Step, at dirEntry) error {
 		}
 		b.destination.Release()
 	}
+	if err := b.checkNoPlaceholder(step.Path, at); err != nil {
+		return err
+	}
 	slot, err := b.slot(step.Keep)
 	if err != nil {
 		return err

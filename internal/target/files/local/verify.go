@@ -77,7 +77,7 @@ func checkItem(kept cursor, path string, was keptItem, how checkDepth) error {
 	}
 
 	untouched := info.ModTime.UnixNano() == was.Modified && info.Changed.UnixNano() == was.Changed
-	if was.SHA256+was.Sampled == "" || untouched && how == readTouched {
+	if was.SHA256+was.Sampled == "" || isICloudStub(tree.Name(path), info) || untouched && how == readTouched {
 		return nil
 	}
 	whole, sampled, err := digest(kept, path)
