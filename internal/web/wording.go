@@ -100,6 +100,7 @@ var rejectionReasons = map[plan.Reason]string{
 	plan.InvalidName:        "That name cannot be used.",
 	plan.InvalidOperation:   "Remit cannot do it as it was asked.",
 	plan.NotAFolder:         "It needs a folder where there is a file.",
+	plan.OnlineOnly:         "It is, or holds, something that is only online. Download that first.",
 	plan.Cycle:              "A folder cannot go inside itself.",
 	plan.RootImmutable:      "The top folder itself cannot be changed.",
 	plan.DestinationExists:  "Something of that name is already there.",

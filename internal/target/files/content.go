@@ -66,11 +66,13 @@ func (d *drafter) expandEdit(ctx context.Context, op resolvedOperation) error {
 // editMatches adds one edit for each file that a glob matches, and that has the text.
 func (d *drafter) editMatches(ctx context.Context, op resolvedOperation, edit text.Edit) error {
 	var without int
-	var unread []string
+	var unread, online []string
 	before := len(d.Steps) + len(d.Rejected)
 	err := d.eachMatch(ctx, op, func(step *Step) error {
 		err := d.editFile(ctx, op.Operation, edit, *step)
 		switch rejected := asRejection(err); {
+		case errors.Is(err, tree.ErrOnlineOnly):
+			online = append(online, step.Path)
 		case errors.Is(err, text.ErrBinary), errors.Is(err, tree.ErrWrongKind), errors.Is(err, text.ErrTooLarge):
 			unread = append(unread, step.Path)
 		case errors.Is(err, errNoChange), rejected != nil && rejected.reason == plan.NoMatch:
@@ -80,15 +82,20 @@ func (d *drafter) editMatches(ctx context.Context, op resolvedOperation, edit te
 		}
 		return nil
 	})
+	d.noteOnline(op, online)
 	if len(unread) > 0 {
 		d.addNote("Operation %d passed over %s, such as %s, for being too large or not text.",
 			op.index, text.Count(len(unread), "file"), text.Escape(unread[0]))
 	}
-	if err == nil && len(d.Steps)+len(d.Rejected) == before {
-		return reject(plan.NoMatch, "The text to replace is in none of the %s that match %q.",
-			text.Count(without+len(unread), "file"), op.Glob)
+	switch {
+	case err != nil || len(d.Steps)+len(d.Rejected) > before:
+		return err
+	case len(online) > 0:
+		return reject(plan.OnlineOnly, "The text to replace is in no matching file on this computer, and Remit did "+
+			"not download %s. Have the person choose %s.", text.Count(len(online), "online-only file"), tree.HowToDownload)
 	}
-	return err
+	return reject(plan.NoMatch, "The text to replace is in none of the %s that match %q.",
+		text.Count(without+len(unread), "file"), op.Glob)
 }
 
 // editFile adds the step that edits one file.

@@ -70,7 +70,7 @@ func (d *drafter) match(ctx context.Context, op resolvedOperation) ([]string, er
 	if start.Info.Kind == tree.File && op.Glob == "" {
 		err = m.take(ctx, start.Path, tree.Downloads{})
 	} else if ignores, err = m.ignoresAbove(ctx, start.Path); err == nil {
-		err = m.walk(ctx, start.Path, ignores)
+		err = m.walkNamed(ctx, start.Path, ignores)
 	}
 	if err != nil {
 		return nil, err
@@ -105,6 +105,7 @@ func (m *matcher) report(op resolvedOperation, pattern string) error {
 		m.addNote("Operation %d changes nothing inside %s, such as %s, since each is one item to its program.",
 			op.index, text.Count(len(m.packages), "package"), text.Escape(m.packages[0]))
 	}
+	m.noteOnline(op, m.online)
 	if m.unfinished > 0 {
 		m.addNote("Operation %d leaves %s.", op.index, text.Count(m.unfinished, "unfinished download"))
 	}
@@ -119,6 +120,9 @@ func (m *matcher) report(op resolvedOperation, pattern string) error {
 	switch {
 	case len(m.files) > 0 || m.isRoutine: // a routine's rule may match only in a later run
 		return nil
+	case len(m.online) > 0:
+		return reject(plan.OnlineOnly, "Nothing on this computer matches %q, but %q is online only. "+
+			"Have the person choose %s.", pattern, m.online[0], tree.HowToDownload)
 	case m.newer > 0:
 		return reject(plan.NoMatch, "Of %s in %q matching %q, none was last modified over %s ago.",
 			text.Count(m.newer, "file"), op.place.Asked, pattern, op.OlderThan)
@@ -141,6 +145,7 @@ type matcher struct {
 	files      []string // the matches, among them the packages that are moved whole
 	packages   []string // the packages that did not match, and were not looked into
 	ignored    []string // the matches, and the folders that may hold some, that .gitignore ignores
+	online     []string // what could not be matched, or looked into, without a download
 	unentered  int      // how many subfolders were not looked into, since the walk is not recursive
 	newer      int      // how many more match but for their age
 	unfinished int      // how many more match, but are downloads that a routine leaves
@@ -159,6 +164,8 @@ func (m *matcher) take(ctx context.Context, path string, downloads tree.Download
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // it has just gone
+	case errors.Is(err, tree.ErrOnlineOnly): // a package, whose age depends on what is in it
+		m.online = append(m.online, path)
 	case err != nil:
 		return err
 	case m.isRoutine && downloads.Unfinished(tree.Name(path), info.Size):
@@ -188,15 +195,21 @@ func (m *matcher) isOld(ctx context.Context, path string) (bool, error) {
 	return err == nil, err
 }
 
-// enter lists a folder, and adds the rules of its ignore files to those from above.
+// enter lists a folder, and adds the rules of its ignore files to those from above. It fails if one of those is
+// online only, since the operation could then change what that ignores.
 func (m *matcher) enter(ctx context.Context, folder string, ignores tree.Ignores) ([]tree.Entry, tree.Ignores, error) {
 	entries, err := m.sim.List(ctx, folder)
 	if err != nil || m.op.IncludeIgnored {
 		return entries, ignores, err
 	}
-	return entries, ignores.Below(folder, entries, func(name string) (tree.Reader, error) {
-		return m.sim.Open(ctx, tree.Join(folder, name))
-	}), nil
+	ignores = ignores.Below(folder, entries, func(name string) (tree.Reader, error) {
+		file, openErr := m.sim.Open(ctx, tree.Join(folder, name))
+		if errors.Is(openErr, tree.ErrOnlineOnly) {
+			err = openErr
+		}
+		return file, openErr
+	})
+	return entries, ignores, err
 }
 
 // ignoresAbove returns the rules that the ignore files above a folder set for it.
@@ -209,6 +222,18 @@ func (m *matcher) ignoresAbove(ctx context.Context, folder string) (tree.Ignores
 		_, ignores, err = m.enter(ctx, tree.Parent(folder), ignores)
 	}
 	return ignores.Toward(folder), err
+}
+
+// walkNamed is walk for the folder that the operation names, which is listed even if it is online only.
+func (m *matcher) walkNamed(ctx context.Context, folder string, ignores tree.Ignores) error {
+	start, err := m.sim.find(ctx, folder)
+	if err == nil {
+		err = start.listNamed(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return m.walk(ctx, folder, ignores)
 }
 
 func (m *matcher) walk(ctx context.Context, folder string, ignores tree.Ignores) error {
@@ -231,6 +256,7 @@ func (m *matcher) walk(ctx context.Context, folder string, ignores tree.Ignores)
 		wanted := matches || isFolder && m.recursive
 
 		switch {
+		case entry.Kind == tree.File && m.passesOverStub(ctx, path, matches):
 		case !wanted && !isFolder, m.tree.Admit(ctx, path, isFolder) != nil, m.tree.Excluded(path, isFolder):
 		case !wanted:
 			m.unentered++
@@ -246,7 +272,9 @@ func (m *matcher) walk(ctx context.Context, folder string, ignores tree.Ignores)
 			m.packages = append(m.packages, path)
 		default:
 			err := m.walk(ctx, path, ignores)
-			if asRejection(err) != nil {
+			if errors.Is(err, tree.ErrOnlineOnly) {
+				m.online = append(m.online, path)
+			} else if asRejection(err) != nil {
 				m.addNote("%s could not be read, so nothing in it is changed.", text.Escape(path))
 			} else if err != nil {
 				return err

@@ -85,6 +85,11 @@ func (m *measurer) visit(ctx context.Context, n *node, from, to string) error {
 	if err != nil {
 		return err
 	}
+	if info.OnlineOnly {
+		if err := m.checkOnlineItem(from, to); err != nil {
+			return err
+		}
+	}
 	if err := m.addKept(n, info, from); err != nil {
 		return err
 	}
@@ -152,6 +157,9 @@ func (m *measurer) visitChild(ctx context.Context, n *node, from, to string) err
 		return reject(plan.AccessDenied, "%q would land at %q, which is denied. Choose another destination.", from, to)
 	case deniedHere:
 		m.Denied++
+		if err := m.checkDeniedIsHere(ctx, from, to); err != nil {
+			return err
+		}
 		return m.addKeptDenied(ctx, n, from)
 	case (copying || m.step.ByCopy) && n.info.Kind == tree.Other:
 		return reject(plan.InvalidOperation,

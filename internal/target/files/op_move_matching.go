@@ -37,12 +37,16 @@ func (d *drafter) expandMoveMatching(ctx context.Context, op resolvedOperation) 
 	}
 
 	var inPlace int
-	var undated []string
+	var undated, online []string
 	err := d.eachMatch(ctx, op, func(step *Step) error {
 		step.Op, step.Matched = Move, true
 		folder, err := d.fillPlaceholders(ctx, op.To, step.Path)
 		if errors.Is(err, errUndated) {
 			undated = append(undated, step.Path)
+			return nil
+		}
+		if errors.Is(err, tree.ErrOnlineOnly) { // its date taken is in its content
+			online = append(online, step.Path)
 			return nil
 		}
 		if err == nil {
@@ -64,6 +68,7 @@ func (d *drafter) expandMoveMatching(ctx context.Context, op resolvedOperation) 
 		return d.addMove(ctx, *step)
 	})
 
+	d.noteOnline(op, online)
 	if inPlace > 0 {
 		d.addNote("Operation %d passed over %s already in place.", op.index, text.Count(inPlace, "file"))
 	}

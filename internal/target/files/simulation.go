@@ -10,6 +10,7 @@ import (
 
 	"remit/internal/plan"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 )
 
 // A simulation is a tree as it would be after the steps so far. It reads the real tree only as far
@@ -25,12 +26,14 @@ type simulation struct {
 	// lastRead is the one file whose content is remembered, so that a series of edits reads it once.
 	lastRead    *node
 	lastContent []byte
+	syncRoots   map[string]volume.SyncRoot // by folder, for those that have been asked about
 }
 
 func newSimulation(current Tree) *simulation {
 	s := &simulation{
-		disk: current.backend.Disk(),
-		root: &node{info: tree.Info{Kind: tree.Folder}, src: current.live, srcPath: tree.Root},
+		disk:      current.backend.Disk(),
+		root:      &node{info: tree.Info{Kind: tree.Folder}, src: current.live, srcPath: tree.Root},
+		syncRoots: map[string]volume.SyncRoot{},
 	}
 	if current.ItemIDs {
 		s.byRealPath = map[string]*node{tree.Root: s.root}
@@ -46,7 +49,7 @@ func (s *simulation) find(ctx context.Context, path string) (*node, error) {
 		return n, nil
 	}
 	for name := range strings.SplitSeq(path, "/") {
-		if err := n.list(ctx); err != nil {
+		if err := n.listNamed(ctx); err != nil {
 			return nil, err
 		}
 		child := n.children[name]

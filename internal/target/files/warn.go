@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -31,6 +32,7 @@ func (c *checker) checkSideEffects(ctx context.Context, step *Step, item *node) 
 	if step.Replaces() && !item.planned && item.info.Links > 1 {
 		step.warn("the file has other names (hard links), and those will keep the old content")
 	}
+	c.warnIfSynced(step, item)
 	if err := c.checkOwnerStays(ctx, step, item); err != nil {
 		return err
 	}
@@ -117,13 +119,16 @@ func (c *checker) extensionWarning(ctx context.Context, step Step, item *node) (
 		extensionOf(step.To)), nil
 }
 
-// readHeader returns the first bytes of a file. It returns none for a remote file, which would have
-// to be downloaded.
+// readHeader returns the first bytes of a file. It returns none for a remote or online-only file,
+// which would have to be downloaded.
 func (c *checker) readHeader(ctx context.Context, path string) ([]byte, error) {
 	if c.sim.disk == nil {
 		return nil, nil
 	}
 	file, err := c.sim.Open(ctx, path)
+	if errors.Is(err, tree.ErrOnlineOnly) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
