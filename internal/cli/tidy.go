@@ -15,8 +15,10 @@ import (
 	"remit/internal/feature/organize"
 	"remit/internal/policy"
 	"remit/internal/read/duplicates"
+	"remit/internal/read/search"
 	"remit/internal/target/files"
 	"remit/internal/text"
+	"remit/internal/tree"
 	"remit/internal/workspace"
 )
 
@@ -165,6 +167,9 @@ func duplicatesIn(
 	report, err := home.Duplicates.Find(ctx, w, duplicates.Query{Path: path, Strategy: duplicates.Checksum})
 	if n := len(report.Unscannable); n > 0 {
 		term.printf("%s could not be compared, and will not be trashed.\n", text.Count(n, "file"))
+	}
+	if n := report.Online.Count(search.OnlineOnly); n > 0 {
+		term.printf("To compare %s, first choose %s.\n", text.Count(n, "online-only file"), tree.HowToDownload)
 	}
 	copies := make([][]string, len(report.Groups))
 	for i, group := range report.Groups {

@@ -6,6 +6,7 @@ import (
 
 	"remit/internal/read/search"
 	"remit/internal/text"
+	"remit/internal/tree"
 )
 
 // omissionNotes has the sentence for each reason why a search passes something over: what is counted,
@@ -36,6 +37,19 @@ var omissionNotes = map[search.Reason]struct{ noun, format string }{
 	search.Unreadable: {noun: "item", format: "%s could not be read. fs_read says why."},
 	search.Ignored:    {noun: "item", format: "Left out %s that .gitignore ignores. Pass includeIgnored: true to look."},
 	search.Excluded:   {noun: "item", format: "Left out %s that the workspace excludes. Give one as path to look."},
+	search.OnlineOnly: {
+		noun: "online-only file",
+		format: "Did not download %s. fs_read downloads one; for many, have the person choose " +
+			tree.HowToDownload + ".",
+	},
+	search.OnlineOnlyFolder: {
+		noun:   "online-only folder",
+		format: "Did not look in %s. fs_list on one downloads the names in it.",
+	},
+	search.OnlineOnlyIgnoreFile: {
+		noun:   "online-only .gitignore file",
+		format: "Did not apply %s, so ignored items may be included. fs_read downloads one.",
+	},
 }
 
 // AddNotSearched says what a search passed over, and what to do about each reason.

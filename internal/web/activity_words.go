@@ -27,6 +27,7 @@ var reasonWords = map[string]string{
 	string(fault.BinaryFile):             "It is not text.",
 	string(fault.UnsupportedFormat):      "Remit cannot read that kind of file.",
 	string(fault.Encrypted):              "It is locked with a password.",
+	string(fault.OnlineOnly):             "It is only online, and was not downloaded.",
 	string(fault.Timeout):                "It took too long.",
 	string(fault.ApprovalRequired):       "It had not been approved.",
 	string(fault.ApprovalInvalid):        "The approval had run out, or did not match.",

@@ -8,6 +8,7 @@ import (
 
 	"remit/internal/plan"
 	"remit/internal/read/duplicates"
+	"remit/internal/read/search"
 	filestarget "remit/internal/target/files"
 	"remit/internal/tree"
 	"remit/internal/workspace"
@@ -18,8 +19,9 @@ const twinTimeout = 10 * time.Second
 
 // A twinsResponse names, for each file that a plan trashes, one with the same bytes that the plan keeps.
 type twinsResponse struct {
-	Twins      map[int]string `json:"twins"`      // escaped paths, by the number of the step that trashes
-	Unfinished bool           `json:"unfinished"` // time ran out, so other files may have twins too
+	Twins      map[int]string `json:"twins"`                // escaped paths, by the number of the step that trashes
+	Unfinished bool           `json:"unfinished"`           // time ran out, so other files may have twins too
+	OnlineOnly int            `json:"onlineOnly,omitempty"` // how many files and folders that may hold twins were not downloaded
 }
 
 // findTwins compares the files that the plan in the URL trashes with the others in its workspaces, by checksum.
@@ -51,6 +53,7 @@ func (s *Server) findTwins(ex *exchange, _ empty) (twinsResponse, error) {
 	query := duplicates.Query{Path: tree.Root, Recursive: true, Sizes: sizes}
 	report, err := s.home.Duplicates.FindAcross(ctx, searched, query)
 	out.Unfinished = out.Unfinished || report.TimedOut
+	out.OnlineOnly = report.Online.Count(search.OnlineOnly) + report.Online.Count(search.OnlineOnlyFolder)
 
 	lost := plan.Lost(steps)
 	qualified := func(file duplicates.File) string { return plan.Qualify(names[file.Workspace], file.Path) }

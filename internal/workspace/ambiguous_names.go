@@ -41,7 +41,7 @@ func (r *Rules) isExempt(ctx context.Context, path string, exemption policy.Exem
 	cursor := tree.NewCursor(r.top)
 	defer cursor.Release()
 	info, err := cursor.Stat(ctx, path)
-	keynote := err == nil && exemption == policy.Keynote && isKeynote(ctx, cursor, path, info.Kind)
+	keynote := err == nil && !info.OnlineOnly && exemption == policy.Keynote && isKeynote(ctx, cursor, path, info.Kind)
 
 	seen := &r.ambiguous
 	name := tree.Name(r.fold(path))
@@ -64,6 +64,9 @@ func (r *Rules) isExempt(ctx context.Context, path string, exemption policy.Exem
 func isKeynote(ctx context.Context, cursor *tree.Cursor, path string, kind tree.Kind) bool {
 	if kind == tree.Folder {
 		return slices.ContainsFunc(keynoteIndexes, func(index string) bool {
+			if folder, err := cursor.Stat(ctx, tree.Parent(tree.Join(path, index))); err != nil || folder.OnlineOnly {
+				return false
+			}
 			_, err := cursor.Stat(ctx, tree.Join(path, index))
 			return err == nil
 		})

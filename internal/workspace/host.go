@@ -32,6 +32,10 @@ func (w *Workspace) MayHoldRepository(ctx context.Context) bool {
 		if w.Admit(ctx, folder, true) != nil {
 			return false
 		}
+		// Looking inside an online-only folder would download its names.
+		if info, err := w.cursor.Stat(ctx, folder); err != nil || info.OnlineOnly && folder != tree.Root {
+			return false
+		}
 		_, err := w.cursor.Stat(ctx, tree.Join(folder, ".git"))
 		return err == nil
 	}

@@ -57,7 +57,7 @@ func (l *lister) run(ctx context.Context, root tree.Dir, start tree.Place) error
 	for _, name := range tree.Elements(folder) {
 		_, below, err := l.list(ctx, dir, path, ignores)
 		if err == nil {
-			dir, err = dir.Enter(ctx, name)
+			dir, err = tree.EnterNamed(ctx, dir, tree.Join(path, name))
 		}
 		if err != nil {
 			return err
@@ -79,7 +79,13 @@ func (l *lister) list(
 ) ([]tree.Entry, tree.Ignores, error) {
 	entries, err := dir.List(ctx, tree.All)
 	if err == nil && !l.scope.IncludeIgnored {
-		ignores = ignores.Below(path, entries, func(name string) (tree.Reader, error) { return dir.Open(ctx, name) })
+		ignores = ignores.Below(path, entries, func(name string) (tree.Reader, error) {
+			file, err := dir.Open(ctx, name)
+			if errors.Is(err, tree.ErrOnlineOnly) {
+				l.leftOut = append(l.leftOut, leftOut{path: tree.Join(path, name), why: OnlineOnlyIgnoreFile})
+			}
+			return file, err
+		})
 	}
 	return entries, ignores, err
 }
@@ -98,10 +104,16 @@ func (l *lister) walk(ctx context.Context, dir tree.Dir, folder string, ignores 
 		path := tree.Join(folder, entry.Name)
 		isFolder := entry.Kind == tree.Folder
 		folded := l.rules.fold(path)
-		switch {
-		case !isFolder && !l.scope.Select.Takes(l.start, folded),
-			l.outOfScope(folded, isFolder),
-			l.rules.judge(ctx, path, folded, entry.Kind.Enterable()).code != "":
+		if !isFolder && !l.scope.Select.Takes(l.start, folded) || l.outOfScope(folded, isFolder) {
+			if entry.Kind == tree.File && l.selectsStubbedFile(path) {
+				l.leftOut = append(l.leftOut, leftOut{path: path, why: OnlineOnly})
+			}
+			continue
+		}
+		switch denied := l.rules.judge(ctx, path, folded, entry.Kind.Enterable()); {
+		case isUndecided(ctx, denied, dir, entry.Name):
+			l.leftOut = append(l.leftOut, leftOut{path: path, why: OnlineOnly})
+		case denied.code != "":
 			continue
 		case l.rules.excluded(path, folded, isFolder):
 			l.leftOut = append(l.leftOut, leftOut{path: path, why: Excluded})
@@ -142,7 +154,7 @@ func (l *lister) outOfScope(folded string, folder bool) bool {
 	return l.scope.Exclude.Match(folded, folder) || l.scope.Exclude.Match(relative, folder)
 }
 
-// descend walks a subfolder. One that cannot be read is counted and skipped.
+// descend walks a subfolder. One that cannot be read, or is online only, is counted and skipped.
 func (l *lister) descend(ctx context.Context, parent tree.Dir, name, path string, ignores tree.Ignores) error {
 	dir, err := parent.Enter(ctx, name)
 	if err == nil {
@@ -152,7 +164,11 @@ func (l *lister) descend(ctx context.Context, parent tree.Dir, name, path string
 	if err == nil || endsWalk(ctx, err) {
 		return err
 	}
-	l.leftOut = append(l.leftOut, leftOut{path: path, why: Unreadable})
+	why := Unreadable
+	if errors.Is(err, tree.ErrOnlineOnly) {
+		why = OnlineOnlyFolder
+	}
+	l.leftOut = append(l.leftOut, leftOut{path: path, why: why})
 	return nil
 }
 

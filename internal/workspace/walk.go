@@ -33,6 +33,13 @@ const (
 	Ignored    Omission = "ignored"    // by .gitignore
 	Excluded   Omission = "excluded"   // by the workspace's configuration
 	Unreadable Omission = "unreadable" // a folder that could not be listed
+	// OnlineOnlyFolder is a folder whose list of names is not on this computer.
+	OnlineOnlyFolder Omission = "online_only_folder"
+	// OnlineOnly is a file whose name or content is needed to admit it, and is not on this computer. A walk
+	// visits any other online-only file, which then fails to open.
+	OnlineOnly Omission = "online_only"
+	// OnlineOnlyIgnoreFile is a .gitignore that was not applied, so the walk may visit what it ignores.
+	OnlineOnlyIgnoreFile Omission = "online_only_gitignore"
 )
 
 // An Item is a file, link or other thing that a walk has admitted. It can
@@ -47,7 +54,7 @@ type Item struct {
 // Stat describes the item.
 func (i Item) Stat(ctx context.Context) (tree.Info, error) { return i.dir.Stat(ctx, tree.Name(i.Path)) }
 
-// Open opens the item if it is a regular file.
+// Open opens the item if it is a regular file, and not online only.
 func (i Item) Open(ctx context.Context) (tree.Reader, error) {
 	return i.dir.Open(ctx, tree.Name(i.Path))
 }

@@ -11,6 +11,7 @@ import (
 	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 )
 
 // A Workspace is an open tree under its rules. It serves one call or one run,
@@ -86,11 +87,14 @@ func (w *Workspace) Stat(ctx context.Context, path string) (tree.Place, error) {
 	if err == nil {
 		w.noteTouched(place.Info)
 	}
+	if fault.Is(err, fault.AccessDenied) {
+		return place, w.explainDenial(ctx, path, err)
+	}
 	return place, explainError(err, path)
 }
 
 // notFound returns the error for a place where nothing is. It suggests a name that differs only in
-// letter case, if there is one.
+// letter case, if there is one, and tells of a stub that iCloud has left in the item's place.
 func (w *Workspace) notFound(ctx context.Context, place tree.Place) error {
 	first := place.Path
 	for range place.Missing - 1 {
@@ -98,6 +102,9 @@ func (w *Workspace) notFound(ctx context.Context, place tree.Place) error {
 	}
 	entries, _ := w.cursor.List(ctx, tree.Parent(first)) // only for the hint
 	for _, entry := range entries {
+		if entry.Name == volume.ICloudStubName(tree.Name(first)) {
+			return tree.OnlineOnlyError(tree.Join(tree.Parent(first), entry.Name), tree.File)
+		}
 		if strings.EqualFold(entry.Name, tree.Name(first)) {
 			return fault.New(fault.NotFound,
 				"Nothing is at %q. Letter case matters here: try %q for %q.", place.Asked, entry.Name, tree.Name(first))
@@ -120,13 +127,19 @@ func (w *Workspace) File(ctx context.Context, path string) (tree.Place, error) {
 	return place, err
 }
 
-// Open opens the regular file that path leads to.
+// Open opens the regular file that path leads to. It refuses one that is online only: see Download.
 func (w *Workspace) Open(ctx context.Context, path string) (tree.Reader, tree.Place, error) {
+	return w.open(ctx, path, w.cursor.Open)
+}
+
+func (w *Workspace) open(
+	ctx context.Context, path string, openResolved func(context.Context, string) (tree.Reader, error),
+) (tree.Reader, tree.Place, error) {
 	place, err := w.File(ctx, path)
 	if err != nil {
 		return nil, place, err
 	}
-	file, err := w.cursor.Open(ctx, place.Path)
+	file, err := openResolved(ctx, place.Path)
 	return file, place, explainError(err, path)
 }
 
@@ -153,7 +166,11 @@ func (w *Workspace) List(ctx context.Context, path string, offset, limit int) (L
 	if place.Info.Kind != tree.Folder {
 		return Listing{}, fault.New(fault.InvalidArgument, "%q is not a folder. Use fs_read or fs_stat.", place.Asked)
 	}
-	entries, err := w.cursor.List(ctx, place.Path)
+	dir, err := w.cursor.Folder(ctx, place.Path) // which downloads the names in an online-only folder
+	var entries []tree.Entry
+	if err == nil {
+		entries, err = dir.List(ctx, tree.All)
+	}
 	if err != nil {
 		return Listing{}, explainError(err, path)
 	}
@@ -163,10 +180,14 @@ func (w *Workspace) List(ctx context.Context, path string, offset, limit int) (L
 	entries = entries[min(offset, len(entries)):]
 	for _, entry := range entries[:min(limit, len(entries))] {
 		actual := tree.Join(place.Path, entry.Name)
+		denied := w.rules.judge(ctx, actual, w.rules.fold(actual), entry.Kind.Enterable())
 		listed := Listed{
 			Path:   tree.Join(place.Asked, entry.Name),
 			Info:   tree.Info{Kind: entry.Kind},
-			Denied: w.rules.judge(ctx, actual, w.rules.fold(actual), entry.Kind.Enterable()).reason,
+			Denied: denied.reason,
+		}
+		if isUndecided(ctx, denied, dir, entry.Name) {
+			listed.Denied = undecidedReason
 		}
 		if listed.Denied == "" {
 			// An entry that has just gone, or cannot be examined, still shows its name.

@@ -32,7 +32,7 @@ func (o *Organizer) Classify(
 		if !query.Content || place.Info.IsMedia() {
 			continue
 		}
-		file, _, err := w.Open(ctx, path)
+		file, _, err := w.Download(ctx, path)
 		if err == nil {
 			files[i].Sample, err = sample(ctx, o.Documents.WithLimits(w.Limits), file)
 		}

@@ -12,6 +12,7 @@ import (
 	"remit/internal/text"
 	"remit/internal/text/glob"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 	"remit/internal/workspace"
 )
 
@@ -55,11 +56,36 @@ func gather(ctx context.Context, w *workspace.Workspace, asked string) (*looseFi
 			"still downloading, or a saved page beside its folder).",
 			text.Count(all-len(loose.files), "file")))
 	}
+	loose.noteOnline(ctx, w, entries)
 	if slices.ContainsFunc(entries, isRepositoryData) {
 		loose.notes = append(loose.notes,
 			"This folder is a repository, and moving its files may break what refers to them.")
 	}
 	return loose, nil
+}
+
+// noteOnline notes the entries of the folder that can be neither filed nor filed into, for being online only.
+func (loose *looseFiles) noteOnline(ctx context.Context, w *workspace.Workspace, entries []tree.Entry) {
+	var stubs, folders int
+	for _, entry := range entries {
+		if entry.Kind == tree.File && volume.ICloudStubFor(entry.Name) != "" {
+			stubs++
+		}
+		if entry.Kind != tree.Folder || w.Features().Remote {
+			continue
+		}
+		if place, err := w.Stat(ctx, "./"+tree.Join(loose.path, entry.Name)); err == nil && place.Info.OnlineOnly {
+			folders++
+		}
+	}
+	if stubs > 0 {
+		loose.notes = append(loose.notes, fmt.Sprintf("iCloud has left only a stub of %s. To have those filed, "+
+			"first choose %s.", text.Count(stubs, "online-only file"), tree.HowToDownload))
+	}
+	if folders > 0 {
+		loose.notes = append(loose.notes, fmt.Sprintf("Did not look in %s for places to file into. "+
+			"Listing one downloads the names in it.", text.Count(folders, "online-only folder")))
+	}
 }
 
 func regularFiles(ctx context.Context, items []workspace.Item) (files []File) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"remit/internal/document"
@@ -35,6 +37,7 @@ func (loose *looseFiles) sample(ctx context.Context, w *workspace.Workspace, doc
 	for i := range loose.files {
 		byName[loose.files[i].Name] = &loose.files[i]
 	}
+	var online atomic.Int64
 	sampleBatch := func(ctx context.Context, items []workspace.Item) error {
 		for _, item := range items {
 			file := byName[tree.Name(item.Path)]
@@ -43,6 +46,9 @@ func (loose *looseFiles) sample(ctx context.Context, w *workspace.Workspace, doc
 				continue
 			}
 			reader, err := item.Open(ctx)
+			if errors.Is(err, tree.ErrOnlineOnly) {
+				online.Add(1)
+			}
 			if err != nil {
 				continue
 			}
@@ -59,6 +65,11 @@ func (loose *looseFiles) sample(ctx context.Context, w *workspace.Workspace, doc
 		failure = err
 		return err == nil
 	})
+	if n := int(online.Load()); n > 0 {
+		loose.notes = append(loose.notes, fmt.Sprintf(
+			"Judged by name and type alone, and not downloaded: %s. To have the text count, first choose %s.",
+			text.Count(n, "online-only file"), tree.HowToDownload))
+	}
 	if sampling.Err() != nil && ctx.Err() == nil {
 		loose.notes = append(loose.notes,
 			"There was no time to read every file, so some were placed by name and type alone.")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"remit/internal/document/extract"
+	"remit/internal/read/search"
 	"remit/internal/tree"
 	"remit/internal/workspace"
 )
@@ -95,6 +96,8 @@ type Report struct {
 	Parts       int // files that were not compared, since each is part of another item
 	Compared    int // pictures, for Similar
 	Pending     int // files that Similar had no time to look at
+	// Online is what would have had to be downloaded. The files among it that were listed are also Unscannable.
+	Online search.NotSearched
 	// TimedOut means that every group is true, but groups and members may be missing.
 	TimedOut bool
 	// Listed means that every file was met, so only reading can be unfinished,
@@ -144,6 +147,9 @@ func (f *Finder) FindAcross(ctx context.Context, workspaces []*workspace.Workspa
 	s.report.TimedOut = listErr != nil || err != nil
 	slices.SortFunc(s.report.Groups, byWaste)
 	for _, c := range s.files {
+		if errors.Is(c.err, tree.ErrOnlineOnly) {
+			s.report.Online.Add(search.OnlineOnly, c.Path)
+		}
 		if c.err != nil {
 			failed := Unscannable{File: c.File, Reason: describeFailure(c.err)}
 			s.report.Unscannable = append(s.report.Unscannable, failed)

@@ -8,7 +8,9 @@ import (
 	"maps"
 
 	"remit/internal/read/lookalike"
+	"remit/internal/read/search"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 	"remit/internal/workspace"
 )
 
@@ -26,9 +28,16 @@ type candidate struct {
 type identity struct {
 	volume uint64
 	id     string
+	name   string // of an empty local file, since on macOS all those on an exFAT disk have one id
 }
 
-func (c *candidate) identity() identity { return identity{volume: c.version.Volume, id: c.version.ID} }
+func (c *candidate) identity() identity {
+	same := identity{volume: c.version.Volume, id: c.version.ID}
+	if c.Size == 0 && c.isLocal() {
+		same.name = c.Name()
+	}
+	return same
+}
 
 func (c *candidate) isLocal() bool { return c.Remote == nil }
 
@@ -52,9 +61,13 @@ func (s *scan) scope() workspace.Scope {
 // list notes the size and version of every regular file. One workspace of several may fail without ending it.
 func (s *scan) list(ctx context.Context) error {
 	firstSeenIn := map[identity]string{}
+	var omitted search.NotSearched
+	defer func() { s.report.Online = omitted.Online() }()
+	scope := s.scope()
+	scope.PassedOver = omitted.AddOmitted
 	for _, w := range s.workspaces {
 		statBatch := func(ctx context.Context, items []workspace.Item) []candidate { return s.statFiles(ctx, w, items) }
-		skipped, err := workspace.Walk(ctx, w, s.scope(), statBatch, func(batch []candidate) bool {
+		skipped, err := workspace.Walk(ctx, w, scope, statBatch, func(batch []candidate) bool {
 			for i := range batch {
 				c := &batch[i]
 				if s.isPartOfAnother(c.Path) {
@@ -101,6 +114,9 @@ func (s *scan) statFiles(ctx context.Context, w *workspace.Workspace, items []wo
 			continue
 		}
 		info, err := item.Stat(ctx)
+		if info.OnlineOnly && volume.ICloudStubFor(tree.Name(item.Path)) != "" {
+			err = tree.ErrOnlineOnly // not even its size is the file's
+		}
 		version, _ := info.Version() // the cache holds no version that was too recent to trust
 		batch = append(batch, candidate{
 			File: File{
@@ -208,6 +224,8 @@ func describeFailure(err error) string {
 		return string(why)
 	}
 	switch {
+	case errors.Is(err, tree.ErrOnlineOnly):
+		return "it is online only, and was not downloaded"
 	case errors.Is(err, fs.ErrPermission):
 		return "the system does not let Remit read it"
 	case errors.Is(err, errChanged), errors.Is(err, io.EOF), errors.Is(err, fs.ErrNotExist),

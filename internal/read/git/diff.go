@@ -31,6 +31,9 @@ func (r *Repository) Diff(ctx context.Context, out Output, query DiffQuery) erro
 	if err != nil {
 		return err
 	}
+	if err := r.checkWorkTreeIsHere(ctx); err != nil {
+		return err
+	}
 	if err := r.disableFilters(ctx); err != nil {
 		return err
 	}

@@ -61,6 +61,9 @@ func Open(ctx context.Context, w *workspace.Workspace, folder string) (*Reposito
 		r := &Repository{Top: top, w: w, workTree: w.HostPath(top)}
 		r.gitDir = filepath.Join(r.workTree, ".git")
 		if info, err := os.Lstat(r.gitDir); err == nil {
+			if err := r.checkIsHere(ctx, tree.Join(top, ".git"), "history"); err != nil {
+				return nil, err
+			}
 			return r, r.resolveGitDir(ctx, info.IsDir())
 		}
 		if top == tree.Root {

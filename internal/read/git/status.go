@@ -26,6 +26,9 @@ type Rename struct {
 
 // Status compares the work tree and the index with HEAD.
 func (r *Repository) Status(ctx context.Context) (s Status, err error) {
+	if err := r.checkWorkTreeIsHere(ctx); err != nil {
+		return s, err
+	}
 	if err := r.disableFilters(ctx); err != nil {
 		return s, err
 	}

@@ -158,11 +158,11 @@ func dropRepeats(surveys []*survey) {
 			if inner.workspace.LockName() != outer.workspace.LockName() { // so they do not overlap
 				continue
 			}
-			seen := make(map[int64]bool, len(inner.files))
+			seen := make(map[fileKey]bool, len(inner.files))
 			for _, f := range inner.files {
-				seen[f.version] = true
+				seen[f.key()] = true
 			}
-			outer.files = slices.DeleteFunc(outer.files, func(f file) bool { return seen[f.version] })
+			outer.files = slices.DeleteFunc(outer.files, func(f file) bool { return seen[f.key()] })
 		}
 	}
 }

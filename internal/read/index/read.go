@@ -11,6 +11,7 @@ import (
 	"remit/internal/read/search"
 	"remit/internal/store/wordindex"
 	"remit/internal/text/words"
+	"remit/internal/tree"
 	"remit/internal/workspace"
 )
 
@@ -135,7 +136,10 @@ var errChanged = errors.New("the file has changed since it was seen")
 // another write could leave its times the same, it first waits for the clock to move on.
 func openVersion(ctx context.Context, w *workspace.Workspace, path string, version int64) (*extract.File, error) {
 	for {
-		reader, _, err := w.Open(ctx, path)
+		reader, place, err := w.Open(ctx, path)
+		if errors.Is(err, tree.ErrOnlineOnly) && versionOf(place.Info) != version {
+			return nil, errChanged
+		}
 		if err != nil {
 			return nil, err
 		}

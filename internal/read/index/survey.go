@@ -34,8 +34,22 @@ type file struct {
 	path     string
 	version  int64
 	modified int64 // in seconds since 1970
+	empty    bool
 	// entry is nil unless the index has this very version, as it would be read under the present settings.
 	entry *wordindex.Entry
+}
+
+// A fileKey is the same for one file in any workspace.
+type fileKey struct {
+	version int64
+	name    string // of an empty file, since on macOS all those on an exFAT disk have one id
+}
+
+func (f file) key() fileKey {
+	if f.empty {
+		return fileKey{version: f.version, name: tree.Name(f.path)}
+	}
+	return fileKey{version: f.version}
 }
 
 // versionOf returns a number that changes when a file does. It leaves out the volume, whose number can
@@ -45,6 +59,9 @@ func versionOf(info tree.Info) int64 {
 	fields := make([]byte, 0, 64)
 	for _, field := range [...]int64{version.Size, version.ModTime, version.Changed} {
 		fields = binary.LittleEndian.AppendUint64(fields, uint64(field))
+	}
+	if info.OnlineOnly { // such a file is indexed by its name, and must be read once it has been downloaded
+		fields = append(fields, 0)
 	}
 	return hash(append(fields, version.ID...))
 }
@@ -85,7 +102,7 @@ func (f *Finder) survey(ctx context.Context, w *workspace.Workspace, q Query) (*
 	if scope.Select, err = search.Select(ctx, w, scope, q.Glob); err != nil {
 		return nil, err
 	}
-	scope.PassedOver = func(path string, why workspace.Omission) { s.passedOver.Add(search.Reason(why), path) }
+	scope.PassedOver = s.passedOver.AddOmitted
 
 	type batch struct {
 		files      []file
@@ -105,7 +122,12 @@ func (f *Finder) survey(ctx context.Context, w *workspace.Workspace, q Query) (*
 			case w.Limits.MaxFileSizeBytes > 0 && info.Size > w.Limits.MaxFileSizeBytes:
 				b.passedOver.Add(search.TooLarge, item.Path)
 			default:
-				b.files = append(b.files, file{path: item.Path, version: versionOf(info), modified: info.ModTime.Unix()})
+				b.files = append(b.files, file{
+					path:     item.Path,
+					version:  versionOf(info),
+					modified: info.ModTime.Unix(),
+					empty:    info.Size == 0,
+				})
 			}
 		}
 		return b

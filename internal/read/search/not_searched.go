@@ -32,6 +32,10 @@ const (
 	Unreadable Reason = Reason(workspace.Unreadable)
 	Ignored    Reason = Reason(workspace.Ignored)
 	Excluded   Reason = Reason(workspace.Excluded)
+
+	OnlineOnly           Reason = Reason(workspace.OnlineOnly)
+	OnlineOnlyFolder     Reason = Reason(workspace.OnlineOnlyFolder)
+	OnlineOnlyIgnoreFile Reason = Reason(workspace.OnlineOnlyIgnoreFile)
 )
 
 // ReasonFor returns the reason to give for a file that failed to be read.
@@ -39,6 +43,8 @@ func ReasonFor(err error) Reason {
 	switch {
 	case errors.Is(err, extract.ErrUnfinished):
 		return Pending
+	case errors.Is(err, tree.ErrOnlineOnly):
+		return OnlineOnly
 	case errors.Is(err, text.ErrBinary):
 		return Binary
 	case errors.Is(err, extract.ErrNoProgram):
@@ -108,6 +114,16 @@ func (n NotSearched) Count(reason Reason) int {
 	}
 	return 0
 }
+
+// Online returns only what was passed over for being online only.
+func (n NotSearched) Online() NotSearched {
+	return slices.DeleteFunc(slices.Clone(n), func(omission Omission) bool {
+		return !slices.Contains([]Reason{OnlineOnly, OnlineOnlyFolder, OnlineOnlyIgnoreFile}, omission.Reason)
+	})
+}
+
+// AddOmitted counts what a walk has left out. It can serve as a workspace.Scope's PassedOver.
+func (n *NotSearched) AddOmitted(path string, why workspace.Omission) { n.Add(Reason(why), path) }
 
 // NeedsDocuments reports whether a search with documents would look at more.
 func (n NotSearched) NeedsDocuments() bool {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"remit/internal/read/search"
 	"remit/internal/tree"
 	"remit/internal/workspace"
 )
@@ -24,6 +25,8 @@ type Coverage struct {
 	Scanned  int // regular files met
 	Skipped  int // files and folders that could not be examined
 	TimedOut bool
+	// Online is what the walk left out because it would have had to download it.
+	Online search.NotSearched
 }
 
 // walkFiles calls take for each regular file in scope that is wanted, in the order of their paths. A
@@ -33,6 +36,8 @@ func walkFiles(
 	wanted func(workspace.Item) bool, take func(File),
 ) (Coverage, error) {
 	var covered Coverage
+	var omitted search.NotSearched
+	scope.PassedOver = omitted.AddOmitted
 	skipped, err := workspace.Walk(ctx, w, scope, func(ctx context.Context, items []workspace.Item) batch {
 		return statFiles(ctx, items, wanted)
 	}, func(b batch) bool {
@@ -44,6 +49,7 @@ func walkFiles(
 		return true
 	})
 	covered.Skipped += skipped
+	covered.Online = omitted.Online()
 	covered.TimedOut = errors.Is(err, context.DeadlineExceeded)
 	if covered.TimedOut {
 		return covered, nil

@@ -167,6 +167,7 @@ func findingNotes(call *tools.Call, query words.Query, found index.Found) (note 
 	note.AddIf(found.LateSnippets > 0, "Some snippets were not ready in time. Repeat the call for them.")
 	note.AddIf(found.NotSearched.Count(search.Ignored)+found.NotSearched.Count(search.Excluded) > 0,
 		"To look in what is ignored or excluded, give it as path.")
+	note.AddNotSearched(found.NotSearched.Online())
 	for _, answer := range found.Remote {
 		w := answer.Workspace
 		note.Add(fmt.Sprintf("Workspace %q is not indexed here. %s's own search was asked, which gives no snippets, "+

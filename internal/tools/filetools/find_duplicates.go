@@ -197,6 +197,7 @@ func duplicatesSummary(found duplicates.Report, args duplicatesArgs, note tools.
 	note.AddIf(found.Parts > 0,
 		"Files inside packages, such as .app or .photoslibrary, and files named ._* are parts of other items, "+
 			"and were not compared. Give a package as the path to look inside it.")
+	note.AddNotSearched(found.Online)
 	note.AddIf(len(shown) < len(all),
 		"Only the first unscannable files are listed. Ask for a smaller path to see others.")
 	result := duplicatesResult{

@@ -24,14 +24,15 @@ type listResult struct {
 }
 
 type listEntry struct {
-	Name     string    `json:"name"`
-	RelPath  string    `json:"relPath"`
-	Type     tree.Kind `json:"type"`
-	Size     *int64    `json:"size,omitempty"`
-	Mtime    string    `json:"mtime,omitempty"`
-	Denied   string    `json:"denied,omitempty"`
-	ID       string    `json:"id,omitempty"`
-	MimeType string    `json:"mimeType,omitempty"`
+	Name       string    `json:"name"`
+	RelPath    string    `json:"relPath"`
+	Type       tree.Kind `json:"type"`
+	Size       *int64    `json:"size,omitempty"`
+	Mtime      string    `json:"mtime,omitempty"`
+	Denied     string    `json:"denied,omitempty"`
+	ID         string    `json:"id,omitempty"`
+	MimeType   string    `json:"mimeType,omitempty"`
+	OnlineOnly bool      `json:"onlineOnly,omitempty"`
 }
 
 func fsList() tools.Tool {
@@ -68,10 +69,11 @@ func fsList() tools.Tool {
 
 func entryOf(listed workspace.Listed) listEntry {
 	entry := listEntry{
-		Name:    tools.ItemName(listed.Path, listed.Info),
-		RelPath: listed.Path,
-		Type:    listed.Info.Kind,
-		Denied:  listed.Denied,
+		Name:       tools.ItemName(listed.Path, listed.Info),
+		RelPath:    listed.Path,
+		Type:       listed.Info.Kind,
+		Denied:     listed.Denied,
+		OnlineOnly: listed.Info.OnlineOnly,
 	}
 	if listed.Info.Remote != nil {
 		entry.ID = listed.Info.ID

@@ -29,6 +29,7 @@ type statResult struct {
 	Permissions string    `json:"permissions"`
 	ViaSymlink  bool      `json:"viaSymlink"`
 	ID          string    `json:"id,omitempty"`
+	OnlineOnly  bool      `json:"onlineOnly,omitempty"`
 	Taken       string    `json:"taken,omitempty"`
 	Note        string    `json:"note,omitempty"`
 }
@@ -56,8 +57,13 @@ func fsStat(documents *extract.Service) tools.Tool {
 			Permissions: fmt.Sprintf("%03o", uint32(info.Mode.Perm())),
 			ViaSymlink:  place.ViaLink,
 			ID:          info.RemoteID(),
+			OnlineOnly:  info.OnlineOnly,
 		}
-		if extract.MayHaveDate(place.Path, info) {
+		switch {
+		case !extract.MayHaveDate(place.Path, info):
+		case info.OnlineOnly:
+			result.Note = "The date taken was not read, since the file is online only. fs_read downloads it."
+		default:
 			result.Taken, result.Note = dateTaken(ctx, documents.WithLimits(call.Limits()), w, args.Path)
 		}
 		return result, nil

@@ -51,7 +51,9 @@ func openRecent() tools.Tool {
 		files := tools.Map(found.Files, func(file survey.File) recentFile {
 			return recentFile{Path: file.Path, Mtime: tools.Timestamp(file.Modified), Bytes: file.Size}
 		})
-		report := projectview.NewReport(call, found.Scanned, projectview.WalkWarnings(found.TimedOut, found.Skipped)...)
+		warnings := projectview.WalkWarnings(found.TimedOut, found.Skipped)
+		warnings.AddNotSearched(found.Online)
+		report := projectview.NewReport(call, found.Scanned, warnings...)
 		return tools.Fit(w.Limits.PageBytes, len(files), func(n int) openRecentResult {
 			return openRecentResult{
 				Files:        files[:n],

@@ -12,6 +12,7 @@ import (
 	"remit/internal/document/extract"
 	"remit/internal/fault"
 	"remit/internal/tools"
+	"remit/internal/tree"
 	"remit/internal/workspace"
 )
 
@@ -32,14 +33,32 @@ type File struct {
 	resolvedPath string // with every link followed
 }
 
-// Open opens the file at path under the workspace's rules. The caller closes it.
+// Open opens the file at path under the workspace's rules, and downloads it if it is online only. The caller
+// closes it.
 func Open(
+	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, path string,
+) (File, error) {
+	reader, place, err := w.Download(ctx, path)
+	if err != nil {
+		return File{}, err
+	}
+	return newFile(call, documents, w, reader, place)
+}
+
+// OpenFound is Open for a file that a walk found and the caller did not name. It refuses one that is online only.
+func OpenFound(
 	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, path string,
 ) (File, error) {
 	reader, place, err := w.Open(ctx, path)
 	if err != nil {
 		return File{}, err
 	}
+	return newFile(call, documents, w, reader, place)
+}
+
+func newFile(
+	call *tools.Call, documents *extract.Service, w *workspace.Workspace, reader tree.Reader, place tree.Place,
+) (File, error) {
 	file, err := extract.NewFile(reader, place.Path)
 	return File{
 		File:         file,

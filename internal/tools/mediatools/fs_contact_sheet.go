@@ -3,6 +3,7 @@ package mediatools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -40,6 +41,7 @@ type contactSheetResult struct {
 	Rows       int         `json:"rows"`
 	Omitted    int         `json:"omitted"`
 	NextOffset int         `json:"nextOffset,omitempty"`
+	Note       string      `json:"note,omitempty"`
 }
 
 type sheetItem struct {
@@ -65,11 +67,15 @@ func fsContactSheet(documents *extract.Service) tools.Tool {
 			return contactSheetResult{}, err
 		}
 
-		paths, total, err := args.selectFiles(ctx, w)
+		found, err := args.selectFiles(ctx, w)
 		if err != nil {
 			return contactSheetResult{}, err
 		}
-		items, tiles := thumbnails(ctx, call, documents, w, paths, args)
+		paths, total := found.Items, found.Total
+		online := found.NotSearched.Online()
+		items, tiles := thumbnails(ctx, call, documents, w, paths, args, &online)
+		var note tools.Notes
+		note.AddNotSearched(online)
 		square := int(math.Ceil(math.Sqrt(float64(len(tiles)))))
 		columns := min(cmp.Or(args.Columns, square), len(tiles))
 		sheet, err := documents.WithLimits(call.Limits()).Sheet(ctx, tiles, args.Cell, columns)
@@ -81,6 +87,7 @@ func fsContactSheet(documents *extract.Service) tools.Tool {
 			Rows:       (len(tiles) + columns - 1) / columns,
 			Omitted:    total - len(paths),
 			NextOffset: next,
+			Note:       note.String(),
 		}, err
 	})
 }
@@ -88,27 +95,30 @@ func fsContactSheet(documents *extract.Service) tools.Tool {
 // selectFiles returns the files to show, and how many there are in all.
 func (a contactSheetArgs) selectFiles(
 	ctx context.Context, w *workspace.Workspace,
-) (paths []string, total int, err error) {
+) (found search.Found[string], err error) {
 	if len(a.Paths) > 0 {
 		if a.Directory != "" || a.Glob != "" || a.Offset != 0 {
 			err = fault.New(fault.InvalidArgument, "Give either paths, or directory with glob and offset.")
 		}
-		return a.Paths, len(a.Paths), err
+		return search.Found[string]{Items: a.Paths, Total: len(a.Paths)}, err
 	}
 	scope := workspace.Scope{Path: a.Directory}
 	if a.Glob == "" {
 		scope.MaxDepth = 1
 	}
-	found, err := search.Names(ctx, w, scope, cmp.Or(a.Glob, imageNames),
+	found, err = search.Names(ctx, w, scope, cmp.Or(a.Glob, imageNames),
 		search.Page{Offset: a.Offset, Limit: maxTiles})
 	err = cmp.Or(err, ctx.Err())
 	if err == nil && len(found.Items) == 0 {
-		err = fault.New(fault.NotFound, "No image is there. Check directory and glob with fs_search_files.")
+		note := tools.Notes{"No image is there. Check directory and glob with fs_search_files."}
+		note.AddNotSearched(found.NotSearched.Online())
+		err = fault.New(fault.NotFound, "%s", note)
 	}
-	return found.Items, found.Total, err
+	return found, err
 }
 
-// thumbnails renders each file that it can, a few at a time, and records each in the audit entry.
+// thumbnails renders each file that it can, a few at a time, and records each in the audit entry. It adds
+// to online the files that it does not download, which are those that the caller did not name.
 func thumbnails(
 	ctx context.Context,
 	call *tools.Call,
@@ -116,7 +126,12 @@ func thumbnails(
 	w *workspace.Workspace,
 	paths []string,
 	args contactSheetArgs,
+	online *search.NotSearched,
 ) ([]sheetItem, []document.Tile) {
+	open := fileview.Open
+	if len(args.Paths) == 0 {
+		open = fileview.OpenFound
+	}
 	tiles := make([]document.Tile, len(paths))
 	files := make([]fileview.File, len(paths))
 	failures := make([]error, len(paths))
@@ -127,7 +142,10 @@ func thumbnails(
 		if len(args.Paths) == 0 && !w.Features().Remote {
 			path = "./" + path // a walk found this path, so a leading ~ is a real folder's name
 		}
-		files[i], failures[i] = fileview.Open(ctx, call, documents, w, path)
+		files[i], failures[i] = open(ctx, call, documents, w, path)
+		if errors.Is(failures[i], tree.ErrOnlineOnly) {
+			online.Add(search.OnlineOnly, paths[i])
+		}
 		if failures[i] != nil {
 			continue
 		}

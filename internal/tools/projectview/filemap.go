@@ -33,6 +33,7 @@ type sizedFile struct {
 // OverviewWarnings returns the warnings about what an overview does not count.
 func OverviewWarnings(found survey.Overview) tools.Notes {
 	warnings := WalkWarnings(found.TimedOut, found.Skipped)
+	warnings.AddNotSearched(found.Online)
 	warnings.AddIf(found.Untallied > 0,
 		"There are too many extensions to count, so they leave out "+text.Count(found.Untallied, "file")+".")
 	return warnings

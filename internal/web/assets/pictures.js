@@ -72,7 +72,7 @@ export async function drawTwins() {
   const lines = new Map([...document.querySelectorAll(".steps b.trashed")].map((verb) =>
     [verb.previousElementSibling.textContent, verb.closest("li")]));
   if (lines.size === 0 || !plan.hasAttribute("data-local")) return [];
-  const { twins, unfinished } = await send(`/plans/${plan.dataset.id}/twins`);
+  const { twins, unfinished, onlineOnly } = await send(`/plans/${plan.dataset.id}/twins`);
   const lost = [...lines].filter(([number, line]) => line.querySelector(".twin") && !(number in twins));
   for (const said of document.querySelectorAll(".twin, #more-twins")) said.remove();
   for (const [number, path] of Object.entries(twins)) {
@@ -83,8 +83,12 @@ export async function drawTwins() {
     lines.get(number).append(twin);
     drawTwinPicture(lines.get(number));
   }
-  if (unfinished) {
-    const textContent = "Remit ran out of time looking for copies of these files, so there may be more than it shows.";
+  const textContent = [
+    unfinished && "Remit ran out of time looking for copies of these files, so there may be more than it shows.",
+    onlineOnly && `Remit did not look for copies in ${onlineOnly} online-only ${onlineOnly > 1 ? "items" : "item"}. ` +
+      "Download what you want compared.",
+  ].filter(Boolean).join(" ");
+  if (textContent) {
     const note = element("p", { id: "more-twins", className: "faint aside", textContent });
     lines.values().next().value.closest(".group").append(note);
   }
