@@ -82,7 +82,7 @@ func (d *drafter) editMatches(ctx context.Context, op resolvedOperation, edit te
 		}
 		return nil
 	})
-	d.noteOnline(op, online)
+	d.noteOnline(op, "online-only file", online)
 	if len(unread) > 0 {
 		d.addNote("Operation %d passed over %s, such as %s, for being too large or not text.",
 			op.index, text.Count(len(unread), "file"), text.Escape(unread[0]))

@@ -105,7 +105,7 @@ func (m *matcher) report(op resolvedOperation, pattern string) error {
 		m.addNote("Operation %d changes nothing inside %s, such as %s, since each is one item to its program.",
 			op.index, text.Count(len(m.packages), "package"), text.Escape(m.packages[0]))
 	}
-	m.noteOnline(op, m.online)
+	m.noteOnline(op, "wholly or partly online-only item", m.online)
 	if m.unfinished > 0 {
 		m.addNote("Operation %d leaves %s.", op.index, text.Count(m.unfinished, "unfinished download"))
 	}
@@ -121,8 +121,8 @@ func (m *matcher) report(op resolvedOperation, pattern string) error {
 	case len(m.files) > 0 || m.isRoutine: // a routine's rule may match only in a later run
 		return nil
 	case len(m.online) > 0:
-		return reject(plan.OnlineOnly, "Nothing on this computer matches %q, but %q is online only. "+
-			"Have the person choose %s.", pattern, m.online[0], tree.HowToDownload)
+		return reject(plan.OnlineOnly, "Nothing on this computer matches %q, but %q is wholly or partly "+
+			"online only. Have the person choose %s.", pattern, m.online[0], tree.HowToDownload)
 	case m.newer > 0:
 		return reject(plan.NoMatch, "Of %s in %q matching %q, none was last modified over %s ago.",
 			text.Count(m.newer, "file"), op.place.Asked, pattern, op.OlderThan)

@@ -68,7 +68,7 @@ func (d *drafter) expandMoveMatching(ctx context.Context, op resolvedOperation) 
 		return d.addMove(ctx, *step)
 	})
 
-	d.noteOnline(op, online)
+	d.noteOnline(op, "online-only file", online)
 	if inPlace > 0 {
 		d.addNote("Operation %d passed over %s already in place.", op.index, text.Count(inPlace, "file"))
 	}

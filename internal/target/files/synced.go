@@ -108,11 +108,12 @@ func (m *matcher) passesOverStub(ctx context.Context, path string, matches bool)
 	return true
 }
 
-// noteOnline notes the items that an operation's glob passed over because it would have had to download them.
-func (d *drafter) noteOnline(op resolvedOperation, paths []string) {
+// noteOnline notes the items that an operation's glob passed over because it would have had to download
+// something. noun is what to call one.
+func (d *drafter) noteOnline(op resolvedOperation, noun string, paths []string) {
 	if len(paths) > 0 {
 		d.addNote("Operation %d passed over %s, such as %s. To take those in, first choose %s.",
-			op.index, text.Count(len(paths), "online-only item"), text.Escape(paths[0]), tree.HowToDownload)
+			op.index, text.Count(len(paths), noun), text.Escape(paths[0]), tree.HowToDownload)
 	}
 }
 
