@@ -26,6 +26,7 @@ func addCompletions(root *cobra.Command) {
 	}
 	arguments := map[string]choices{
 		"remove":  workspaces,
+		"doctor":  workspaces,
 		"show":    proposalIDs(func(store.Proposal) bool { return true }),
 		"approve": open,
 		"apply":   open,

@@ -11,22 +11,34 @@ import (
 )
 
 func doctorCommand(term *terminal) *cobra.Command {
-	return withJSONFlag(&cobra.Command{
-		Use: "doctor",
+	var proves bool
+	command := withJSONFlag(&cobra.Command{
+		Use: "doctor [--prove [WORKSPACE]]",
 		Short: "Check the home, the configuration, each workspace, the server, its clients, " +
 			"the log and the undo data",
-		Example: "  remit doctor",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		Example: "  remit doctor\n  remit doctor --prove downloads",
+		Args: func(command *cobra.Command, args []string) error {
+			if proves {
+				return cobra.MaximumNArgs(1)(command, args)
+			}
+			return cobra.NoArgs(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
 			// A home that cannot be opened is a finding like any other.
 			home, err := openHome()
 			if err != nil {
 				return printDiagnosis(term, wantsJSON(command), doctor.HomeFailed(err))
 			}
+			if proves {
+				return cmp.Or(prove(command, term, home, cmp.Or(args...)), home.Close())
+			}
 			found := doctor.Diagnose(command.Context(), home)
 			return cmp.Or(printDiagnosis(term, wantsJSON(command), found), home.Close())
 		},
 	})
+	command.Flags().BoolVar(&proves, "prove", false,
+		"instead, try every kind of change and its undo in a scratch folder of a local workspace")
+	return command
 }
 
 // printDiagnosis prints what doctor found, and returns errReported if a check failed.

@@ -48,6 +48,13 @@ const (
 	AuditLog      Topic = "audit log"
 	Plans         Topic = "plans"
 	UndoData      Topic = "undo data"
+	Leftover      Topic = "stopped proof"
+	Privacy       Topic = "macOS privacy"
+
+	// Only a proof has these.
+	Disk    Topic = "disk"
+	Trial   Topic = "trial"
+	Scratch Topic = "scratch folder"
 )
 
 // check starts the check of a whole topic.

@@ -1,4 +1,5 @@
 // Package doctor checks a home, for `remit doctor` and for the review page. It reports, and mends nothing.
+// Only Prove writes in a workspace, and only in a scratch folder of its own.
 package doctor
 
 import (
@@ -51,6 +52,8 @@ func Diagnose(ctx context.Context, home *app.App) Diagnosis {
 			p.ID, p.ID, p.ID))
 	}
 	checkUndoData(home, found)
+	checkLeftovers(ctx, home, found)
+	notePrivacy(runtime.GOOS, found)
 	return *found
 }
 

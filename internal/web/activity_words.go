@@ -63,6 +63,8 @@ var actionWords = map[string]deed{
 	"tidy":           {did: "Asked for", do: "ask for", what: "a plan to tidy a folder"},
 	"scaffold":       {did: "Asked for", do: "ask for", what: "a new project"},
 	"prune":          {did: "Destroyed", do: "destroy", what: "what plans had kept for undoing", hidesSubject: true},
+	"prove":          {did: "Tested", do: "test", what: "a folder’s disk", hidesSubject: true},
+	"prove clear":    {did: "Cleared", do: "clear", what: "what a stopped test had left", hidesSubject: true},
 	"trust":          {did: "Accepted", do: "accept", what: "changed settings", hidesSubject: true},
 	"init":           {did: "Set up", do: "set up", what: "Remit"},
 	"add":            {did: "Shared", do: "share", what: "a folder"},

@@ -13,11 +13,14 @@ func (s *Server) healthRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /health", signedInPage(s, "health", s.healthPage))
 	mux.Handle("POST /health/checks", signedInJSON(s, unaudited, s.runChecks))
 	mux.Handle("POST /health/settle/{id}", confirmedJSON(s, "settle", s.settle))
+	mux.Handle("POST /health/prove", confirmedJSON(s, doctor.ProveAction, s.prove))
+	mux.Handle("POST /health/clear", confirmedJSON(s, doctor.ClearAction, s.clearLeftover))
 }
 
 // healthPage draws a page with no findings. The checks are slow and start a program, so the script asks for them.
-func (s *Server) healthPage(*exchange) (pageData[empty], error) {
-	return titled("Health", empty{}), nil
+// Its view is the workspaces that it offers to prove.
+func (s *Server) healthPage(*exchange) (pageData[[]string], error) {
+	return titled("Health", s.provableWorkspaces()), nil
 }
 
 // A healthView is what the checks found.
@@ -31,6 +34,18 @@ type healthView struct {
 // Troubles counts what a person must attend to.
 func (view healthView) Troubles() int { return len(view.Doubts) + len(view.Problems) }
 
+// add puts a check among the problems, the warnings or what is fine.
+func (view *healthView) add(check doctor.Check) {
+	switch {
+	case !check.OK:
+		view.Problems = append(view.Problems, findingOf(check))
+	case check.Warning:
+		view.Warnings = append(view.Warnings, findingOf(check))
+	default:
+		view.Fine = append(view.Fine, findingOf(check))
+	}
+}
+
 // A finding is one of doctor's checks, in words for the page.
 type finding struct {
 	Title  string
@@ -38,6 +53,7 @@ type finding struct {
 	// Details are the lines that `remit doctor` prints.
 	Details        []string
 	Link, LinkText string // to the page that has the remedy, if one has
+	Leftover       string // the id of what a killed proof left, which a button clears
 }
 
 // A topicWording is how the page speaks of one topic. In each field, %s stands for the check's subject.
@@ -96,6 +112,11 @@ var topicWordings = map[doctor.Topic]topicWording{
 		link:   "/plans/%s", linkText: "Open the plan",
 	},
 	doctor.UndoData: {fine: "All that is in the trash is intact", trouble: "What Remit keeps for undoing needs a look"},
+	doctor.Leftover: {trouble: "A test of a folder was stopped, and left its scratch folder"},
+	doctor.Privacy:  {fine: "macOS lets each app into your folders separately"},
+	doctor.Disk:     {fine: "This disk: %s", trouble: "This disk: %s"},
+	doctor.Trial:    {fine: "Passed: %s", trouble: "Not proved: %s"},
+	doctor.Scratch:  {fine: "The scratch folder is removed", trouble: "The scratch folder could not be removed"},
 }
 
 // findingOf puts a check into words. One that has none keeps doctor's name, so no finding is ever left out.
@@ -112,6 +133,9 @@ func findingOf(check doctor.Check) finding {
 		found.Title = cmp.Or(fill(words.trouble), check.Name)
 		found.Advice = words.advice
 		found.Link, found.LinkText = fill(words.link), words.linkText
+	}
+	if check.Topic == doctor.Leftover {
+		found.Leftover = check.Subject
 	}
 	return found
 }
@@ -130,14 +154,7 @@ func (s *Server) runChecks(ex *exchange, _ empty) (checksResponse, error) {
 		view.Problems = append(view.Problems, doubtsUnknown(err)) // the other findings may say why
 	}
 	for _, check := range checks {
-		switch {
-		case !check.OK:
-			view.Problems = append(view.Problems, findingOf(check))
-		case check.Warning:
-			view.Warnings = append(view.Warnings, findingOf(check))
-		default:
-			view.Fine = append(view.Fine, findingOf(check))
-		}
+		view.add(check)
 	}
 	html, err := fragment("findings", view)
 	return checksResponse{HTML: html}, err

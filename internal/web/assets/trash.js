@@ -80,7 +80,35 @@ export const actions = {
     await sendConfirmed(`/health/settle/${plan}`, { answer, hash, steps }).catch(plainly);
     reloadSaying(`Recorded that it ${words}.`);
   },
+  async prove({ workspace }) {
+    $("prove").querySelector("bdi").textContent = workspace;
+    if (!(await agreed($("prove")))) return;
+    $("proof").replaceChildren();
+    Object.assign($("proof-verdict"), { className: "notice", textContent: `Testing “${workspace}”…` });
+    try {
+      const { html } = await sendConfirmed("/health/prove", { workspace }).catch(plainly);
+      showFindings(html, $("proof"), $("proof-verdict"));
+      $("proof-verdict").prepend(`“${workspace}”: `);
+    } catch (error) {
+      $("proof-verdict").textContent = `“${workspace}” could not be tested.`;
+      throw error;
+    }
+  },
+  async clearLeftover({ leftover }) {
+    if (!(await agreed($("clear-leftover")))) return;
+    await sendConfirmed("/health/clear", { leftover }).catch(plainly);
+    reloadSaying("The scratch folder is removed.");
+  },
 };
+
+// showFindings puts findings in a list, and their first paragraph in a status line.
+function showFindings(html, list, status) {
+  list.innerHTML = html;
+  const verdict = list.firstElementChild;
+  status.className = verdict.className;
+  status.textContent = verdict.textContent;
+  verdict.remove();
+}
 
 for (const group of document.querySelectorAll(".kept")) {
   group.addEventListener("change", () => {
@@ -89,13 +117,7 @@ for (const group of document.querySelectorAll(".kept")) {
 }
 
 if ($("findings")) {
-  send("/health/checks").then(({ html }) => {
-    $("findings").innerHTML = html;
-    const verdict = $("findings").firstElementChild;
-    $("verdict").className = verdict.className;
-    $("verdict").textContent = verdict.textContent;
-    verdict.remove();
-  }, (error) => {
+  send("/health/checks").then(({ html }) => showFindings(html, $("findings"), $("verdict")), (error) => {
     $("verdict").textContent = "The checks could not be run.";
     report(error);
   });

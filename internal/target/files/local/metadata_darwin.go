@@ -63,8 +63,8 @@ func attrListCall(call uintptr, fd int, attribute uint32, buffer []byte) error {
 	return nil
 }
 
-// quarantineAttribute marks what was downloaded, so that Gatekeeper checks it before it runs.
-const quarantineAttribute = "com.apple.quarantine"
+// QuarantineAttribute marks what was downloaded, so that Gatekeeper checks it before it runs.
+const QuarantineAttribute = "com.apple.quarantine"
 
 // managesAppleDouble reports whether the system keeps the extended attributes of the folder's items in files
 // named ._NAME, which it makes, moves and removes along with those items.

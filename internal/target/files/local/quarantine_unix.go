@@ -12,7 +12,7 @@ import (
 func (f *file) Quarantine() ([]byte, error) {
 	names, err := attributeNames(f.fd)
 	for _, name := range names {
-		if name == quarantineAttribute {
+		if name == QuarantineAttribute {
 			return readAttribute(f.fd, name)
 		}
 	}
@@ -29,7 +29,7 @@ func (e dirEntry) quarantine(mark []byte) error {
 		return err
 	}
 	defer unix.Close(fd)
-	if err := unix.Fsetxattr(fd, quarantineAttribute, mark, 0); err != nil && !unsupported(err) {
+	if err := unix.Fsetxattr(fd, QuarantineAttribute, mark, 0); err != nil && !unsupported(err) {
 		return fmt.Errorf("it could not be quarantined, as its archive is: %w", err)
 	}
 	return nil
