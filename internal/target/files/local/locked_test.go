@@ -22,3 +22,11 @@ func TestALockOnAMacNamesItsRemedy(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTwoAttributesLockAnItemOnLinux(t *testing.T) {
+	for attribute := uint64(1); attribute != 0; attribute <<= 1 {
+		if err := lockOnLinux(attribute); (err != nil) != (attribute == linuxImmutable || attribute == linuxAppend) {
+			t.Errorf("attribute %#x: got %v", attribute, err)
+		}
+	}
+}

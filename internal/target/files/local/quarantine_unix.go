@@ -4,6 +4,7 @@ package local
 
 import (
 	"fmt"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,12 +12,10 @@ import (
 // Quarantine implements files.Quarantined.
 func (f *file) Quarantine() ([]byte, error) {
 	names, err := attributeNames(f.fd)
-	for _, name := range names {
-		if name == QuarantineAttribute {
-			return readAttribute(f.fd, name)
-		}
+	if !slices.Contains(names, QuarantineAttribute) {
+		return nil, err
 	}
-	return nil, err
+	return readAttribute(f.fd, QuarantineAttribute)
 }
 
 // quarantine gives a new file or folder a mark that Quarantine returned, unless its disk can hold none.
