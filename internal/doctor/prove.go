@@ -63,7 +63,8 @@ func checkLeftovers(ctx context.Context, home *app.App, found *Diagnosis) {
 func notePrivacy(goos string, found *Diagnosis) {
 	if goos == "darwin" {
 		found.add(Privacy.check(), "these checks ran with the access to folders that macOS grants to the program that "+
-			"started them, such as your terminal. Claude Desktop does not share a terminal's grant. If it cannot reach a "+
-			"folder, allow that for Claude in System Settings, under Privacy & Security, Files and Folders.", nil)
+			"started them, such as your terminal. Claude Desktop does not share a terminal's grant. "+
+			"If it cannot reach a folder, allow that for Claude in System Settings, under Privacy & Security, "+
+			"Files and Folders.", nil)
 	}
 }

@@ -10,7 +10,7 @@ func TestOnlyAMacIsToldWhoseGrantTheChecksRanUnder(t *testing.T) {
 	for _, goos := range []string{"linux", "windows", "darwin"} {
 		notePrivacy(goos, &found)
 	}
-	if len(found.Checks) != 1 || !found.OK || !strings.Contains(found.Checks[0].Detail, "Claude Desktop does not share") {
+	if len(found.Checks) != 1 || !found.OK || !strings.Contains(found.Checks[0].Detail, "does not share") {
 		t.Errorf("got %+v", found)
 	}
 }

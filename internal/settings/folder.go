@@ -30,7 +30,8 @@ func CheckFolder(home *app.App, path string) error {
 	var problem string
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		problem = "Remit is not permitted to look there. " + fault.PermissionAdvice(err, "Check the folder’s permissions.")
+		problem = "Remit is not permitted to look there. " +
+			fault.PermissionAdvice(err, "Check the folder’s permissions.")
 	case err != nil:
 		problem = "There is no folder at that place. It may have been moved or renamed, or its disk may be unplugged."
 	case !info.IsDir():

@@ -107,7 +107,8 @@ func (e *examiner) probe(name string, try func(path string) (Finding, error)) {
 }
 
 func couldNotExamine(err error) error {
-	return fault.New(fault.Internal, "It could not be found out: %s. Check the disk, and try again.", fault.Sentence(err))
+	return fault.New(fault.Internal,
+		"It could not be found out: %s. Check the disk, and try again.", fault.Sentence(err))
 }
 
 // tellsApart says whether the disk takes another name for a file's own. assumed is whether Remit thinks so.
@@ -174,7 +175,7 @@ func (e *examiner) ids(ctx context.Context, path string) (Finding, error) {
 		return Finding{Detail: "not lasting on this type of disk, which Remit allows for", Lacking: true}, err
 	case after.ID != before.ID:
 		return Finding{
-			Detail:  "they change with a move. Remit assumes otherwise, so a plan that moves an item twice may be refused",
+			Detail:  "they change with a move. Remit assumes otherwise, so a later step may be refused",
 			Lacking: true,
 		}, err
 	}

@@ -147,7 +147,8 @@ func TestAKindWithoutATrialIsReported(t *testing.T) {
 	for _, op := range files.OperationKinds() {
 		operations[op] = op != files.MoveMatching
 	}
-	if err := checkCoverage(steps, operations).Err; err == nil || !strings.Contains(err.Error(), "move_matching revert") {
+	err := checkCoverage(steps, operations).Err
+	if err == nil || !strings.Contains(err.Error(), "move_matching revert") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -179,7 +180,8 @@ func TestATrialFailsOnAWrongResultAndCannotLeaveItsFolder(t *testing.T) {
 		{trial: trial{ops: ops{{Op: files.Trash, Path: "../../../mine.txt"}}}, want: "outside the workspace"},
 	} {
 		c.before = before
-		if found := opened.run(t.Context(), i, c.trial); found.Err == nil || !strings.Contains(found.Err.Error(), c.want) {
+		found := opened.run(t.Context(), i, c.trial)
+		if found.Err == nil || !strings.Contains(found.Err.Error(), c.want) {
 			t.Errorf("got %+v, want %q", found, c.want)
 		}
 	}
@@ -214,7 +216,8 @@ func TestAnInterruptedProofLeavesNothing(t *testing.T) {
 	report, err := prove(ctx, home, "")
 	must(t, err)
 	must(t, report.Cleanup)
-	if last := report.Trials[len(report.Trials)-1]; last.Err == nil || !strings.Contains(last.Err.Error(), "after 2 of") {
+	last := report.Trials[len(report.Trials)-1]
+	if last.Err == nil || !strings.Contains(last.Err.Error(), "after 2 of") {
 		t.Errorf("got %+v", report.Trials)
 	}
 	wantNoTrace(t, home, root)

@@ -188,7 +188,8 @@ func Clear(ctx context.Context, home *app.App, id string) error {
 	}
 	if _, err := os.Lstat(s.path()); !errors.Is(err, fs.ErrNotExist) {
 		return fault.New(fault.AccessDenied,
-			"%s is no longer in a workspace that Remit may change. Delete it yourself, and then clear it again.", s.path())
+			"%s is no longer in a workspace that Remit may change. Delete it yourself, and then clear it again.",
+			s.path())
 	}
 	return os.RemoveAll(s.dir)
 }

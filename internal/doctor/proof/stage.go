@@ -55,7 +55,8 @@ func (s *stage) run(ctx context.Context, index int, t trial) Finding {
 		return found
 	}
 	if err != nil {
-		found.Err = fault.New(fault.Internal, "It failed %s. Do not rely on this in this workspace.", fault.Sentence(err))
+		found.Err = fault.New(fault.Internal,
+			"It failed %s. Do not rely on this in this workspace.", fault.Sentence(err))
 		return found
 	}
 

@@ -40,8 +40,11 @@ func operationTrials() []trial {
 		{
 			name:   "move",
 			before: contents{"a.txt": one, "folder/b.txt": two},
-			ops:    ops{{Op: files.Move, Path: "a.txt", To: "to/a.txt"}, {Op: files.Move, Path: "folder", To: "to/folder"}},
-			after:  contents{"to/a.txt": one, "to/folder/b.txt": two},
+			ops: ops{
+				{Op: files.Move, Path: "a.txt", To: "to/a.txt"},
+				{Op: files.Move, Path: "folder", To: "to/folder"},
+			},
+			after: contents{"to/a.txt": one, "to/folder/b.txt": two},
 		},
 		{
 			name:   "rename",
@@ -137,8 +140,12 @@ func featureTrials() []trial {
 			name:   "keeping " + string(needs),
 			needs:  needs,
 			before: contents{"a.txt": with(one), "b.txt": with(one)},
-			ops:    ops{editOf("a.txt"), {Op: files.Copy, Path: "b.txt", To: "c.txt"}, {Op: files.Trash, Path: "b.txt"}},
-			after:  contents{"a.txt": with(file("two")), "c.txt": with(one)},
+			ops: ops{
+				editOf("a.txt"),
+				{Op: files.Copy, Path: "b.txt", To: "c.txt"},
+				{Op: files.Trash, Path: "b.txt"},
+			},
+			after: contents{"a.txt": with(file("two")), "c.txt": with(one)},
 		}
 	}
 	zipped := downloaded(file(zipOf("a.txt", "one")))

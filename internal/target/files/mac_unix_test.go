@@ -66,13 +66,14 @@ func TestAMacsAttributesSurviveEachChangeAndItsUndo(t *testing.T) {
 				}
 			}
 		}
+		edit := files.Operation{Op: files.Edit, Path: "folder/a.txt", OldText: "old", NewText: new("new")}
 		for _, c := range []struct {
 			op     files.Operation
 			result string
 		}{
-			{files.Operation{Op: files.Edit, Path: "folder/a.txt", OldText: "old", NewText: new("new")}, "folder/a.txt"},
-			{files.Operation{Op: files.Copy, Path: "folder", To: "copy"}, "copy/a.txt"},
-			{files.Operation{Op: files.Trash, Path: "folder"}, ""},
+			{op: edit, result: "folder/a.txt"},
+			{op: files.Operation{Op: files.Copy, Path: "folder", To: "copy"}, result: "copy/a.txt"},
+			{op: files.Operation{Op: files.Trash, Path: "folder"}},
 		} {
 			id := r.propose(c.op).ID
 			r.finish(id)

@@ -72,7 +72,8 @@ func asRejection(err error) *rejectionError {
 	case errors.Is(err, fs.ErrPermission):
 		return &rejectionError{
 			reason: plan.AccessDenied,
-			detail: "The system does not let Remit look there. " + fault.PermissionAdvice(err, "Check the permissions."),
+			detail: "The system does not let Remit look there. " +
+				fault.PermissionAdvice(err, "Check the permissions."),
 		}
 	case errors.Is(err, tree.ErrWrongKind):
 		return &rejectionError{

@@ -29,7 +29,8 @@ func TestAMacsHiddenFlagCreationDateAndACLAreCopied(t *testing.T) {
 	must(t, unix.Stat(copied, &is))
 	listing, err := exec.Command("/bin/ls", "-le", copied).Output()
 	must(t, err)
-	if is.Btim != was.Btim || is.Flags&unix.UF_HIDDEN == 0 || !strings.Contains(string(listing), "everyone deny execute") {
+	hasACL := strings.Contains(string(listing), "everyone deny execute")
+	if is.Btim != was.Btim || is.Flags&unix.UF_HIDDEN == 0 || !hasACL {
 		t.Errorf("the copy was created at %v, not %v, with the flags %#x: %s", is.Btim, was.Btim, is.Flags, listing)
 	}
 }
