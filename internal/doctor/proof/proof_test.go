@@ -75,16 +75,23 @@ func wantNoTrace(t *testing.T, home *app.App, root string) {
 	}
 }
 
-// strandsLongNames reports whether a folder's driver leaves a stray file when a rename replaces a very long name.
-// ntfs-3g does, since it makes a temporary name that is too long.
-func strandsLongNames(t *testing.T, parent string) bool {
-	folder := newRoot(t, parent, "long")
-	long := filepath.Join(folder, strings.Repeat("n", 255))
-	must(t, os.WriteFile(long, nil, 0o644))
-	must(t, os.Rename(filepath.Join(folder, "mine.txt"), long))
+// systemMishandles reports whether a trial is of a name that the system's plain calls get wrong too. ntfs-3g leaves a
+// stray file when a rename replaces a very long name, and Wine cannot store a name of over 255 bytes.
+func systemMishandles(t *testing.T, parent, trialName string) bool {
+	trials := nameTrials()
+	i := slices.IndexFunc(trials, func(one trial) bool { return one.name == trialName })
+	if i < 0 || strings.Contains(trials[i].ops[0].Path, "/") {
+		return false
+	}
+	folder := newRoot(t, parent, trialName)
+	name := trials[i].ops[0].Path
+	path := filepath.Join(folder, name)
+	if os.WriteFile(path, nil, 0o644) != nil || os.Rename(filepath.Join(folder, "mine.txt"), path) != nil {
+		return true
+	}
 	entries, err := os.ReadDir(folder)
 	must(t, err)
-	return len(entries) > 1
+	return len(entries) != 1 || entries[0].Name() != name
 }
 
 // This test also fails if a kind of step or an operation has no trial: see checkCoverage.
@@ -96,8 +103,9 @@ func TestEveryStepIsProvedOnEachDisk(t *testing.T) {
 		must(t, report.Cleanup)
 		for _, found := range slices.Concat(report.Disk, report.Trials) {
 			t.Logf("%s: %s", found.Name, found.Detail)
-			if found.Name == "a name of 255 letters" && found.Err != nil && strandsLongNames(t, filepath.Dir(root)) {
-				continue // the proof is right to report that
+			if found.Err != nil && systemMishandles(t, filepath.Dir(root), found.Name) {
+				t.Logf("the proof is right to report: %v", found.Err)
+				continue
 			}
 			if found.Err != nil || !strings.Contains(found.Detail, want[found.Name]) {
 				t.Errorf("%s: got %q (%v), want %q", found.Name, found.Detail, found.Err, want[found.Name])
