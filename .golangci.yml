@@ -134,6 +134,7 @@ linters:
             - remit/internal/durable
             - remit/internal/engine
             - remit/internal/fault
+            - remit/internal/hostpath
             - remit/internal/feature
             - remit/internal/plan
             - remit/internal/policy
@@ -154,6 +155,7 @@ linters:
             - remit/internal/concurrent
             - remit/internal/document
             - remit/internal/fault
+            - remit/internal/hostpath
             - remit/internal/read
             - remit/internal/store/wordindex
             - remit/internal/text
@@ -194,6 +196,7 @@ linters:
             - remit/internal/durable
             - remit/internal/engine
             - remit/internal/fault
+            - remit/internal/hostpath
             - remit/internal/google$
             - remit/internal/google/discovery
             - remit/internal/google/grid
@@ -243,6 +246,7 @@ linters:
           allow:
             - remit/internal/concurrent
             - remit/internal/fault
+            - remit/internal/hostpath
             - remit/internal/policy
             - remit/internal/text
             - remit/internal/tree

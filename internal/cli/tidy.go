@@ -13,6 +13,7 @@ import (
 	"remit/internal/engine"
 	"remit/internal/fault"
 	"remit/internal/feature/organize"
+	"remit/internal/hostpath"
 	"remit/internal/policy"
 	"remit/internal/read/duplicates"
 	"remit/internal/read/search"
@@ -105,11 +106,11 @@ func openDestination(ctx context.Context, set workspace.Set, dir string) (*organ
 		return nil, err
 	}
 	missing := ""
-	resolved, err := filepath.EvalSymlinks(existing)
+	resolved, err := hostpath.Resolve(existing)
 	for errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing) {
 		missing = filepath.Join(filepath.Base(existing), missing)
 		existing = filepath.Dir(existing)
-		resolved, err = filepath.EvalSymlinks(existing)
+		resolved, err = hostpath.Resolve(existing)
 	}
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "%q is not a folder that Remit can reach. Check the path.", dir)
@@ -189,7 +190,7 @@ func workspaceFor(
 	if err != nil {
 		return "", "", err
 	}
-	resolved, err := filepath.EvalSymlinks(expanded)
+	resolved, err := hostpath.Resolve(expanded)
 	if err != nil || dir == "" {
 		return "", "", fault.New(fault.InvalidArgument, "%q is not a folder that Remit can reach. Check the path.", dir)
 	}

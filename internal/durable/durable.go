@@ -1,5 +1,5 @@
 // Package durable writes Remit's own files, and other programs' settings, so that they survive a crash or a
-// power failure. It is not for files in a workspace, which package local writes.
+// power failure. Package local writes the files in a workspace.
 package durable
 
 import (
@@ -25,7 +25,7 @@ func Replace(path string, data []byte, mode fs.FileMode) error {
 	}
 	_, err = staged.Write(data)
 	if err = errors.Join(err, staged.Sync(), staged.Close()); err == nil {
-		err = os.Rename(staged.Name(), path)
+		err = WhileBusy(func() error { return os.Rename(staged.Name(), path) })
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(staged.Name()))

@@ -23,17 +23,17 @@ const (
 )
 
 // DefaultHome returns the absolute path of Remit's private folder: REMIT_HOME,
-// or else "remit" in the user's configuration folder.
+// or else "remit" in the user's configuration folder, or on Windows ".remit" in their profile.
 func DefaultHome() (string, error) {
 	if home := os.Getenv("REMIT_HOME"); home != "" {
 		return ExpandPath(home)
 	}
-	base, err := userConfigDir()
+	home, err := usualHome()
 	if err != nil {
 		return "", fault.New(fault.ConfigurationError,
 			"Remit has nowhere to keep its files: %v. Set REMIT_HOME to a private folder.", err)
 	}
-	return filepath.Abs(filepath.Join(base, "remit"))
+	return filepath.Abs(home)
 }
 
 // ExpandPath returns path clean and absolute, with a leading "~" replaced by the

@@ -5,8 +5,10 @@ import (
 	"os"
 )
 
-// userConfigDir is %LocalAppData%, which unlike %AppData% does not roam.
-func userConfigDir() (string, error) { return os.UserCacheDir() }
+func usualHome() (string, error) {
+	profile, err := os.UserHomeDir()
+	return windowsHome(profile, os.Getenv("LocalAppData")), err
+}
 
 // othersCanWrite is false because a mode says nothing of a file's access list.
 func othersCanWrite(fs.FileMode) bool { return false }

@@ -13,6 +13,7 @@ import (
 
 	"remit/internal/app"
 	"remit/internal/fault"
+	"remit/internal/hostpath"
 	"remit/internal/policy"
 )
 
@@ -49,7 +50,7 @@ func CheckFolder(home *app.App, path string) error {
 // holds reports whether the folder outer is the one at inner, or lies above it, whatever links lead to either.
 func holds(outer, inner string) bool {
 	outerInfo, errOuter := os.Stat(outer)
-	path, errInner := filepath.EvalSymlinks(inner)
+	path, errInner := hostpath.Resolve(inner)
 	if errOuter != nil || errInner != nil {
 		return false
 	}
@@ -71,7 +72,7 @@ func isTop(path string) bool { return filepath.Dir(path) == path }
 func WideWarning(path string) string {
 	const advice = " Your assistant could read nearly everything in it, private papers included. " +
 		"A smaller folder is safer."
-	root, errRoot := filepath.EvalSymlinks(path)
+	root, errRoot := hostpath.Resolve(path)
 	userHome, errHome := os.UserHomeDir()
 	switch {
 	case !filepath.IsAbs(path) || errRoot != nil:

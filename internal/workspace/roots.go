@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"remit/internal/hostpath"
 	"remit/internal/policy"
 	"remit/internal/text/glob"
 	"remit/internal/tree"
@@ -27,7 +28,7 @@ func resolvedRoots(workspaces []policy.Workspace) map[string]string {
 		if declared.Kind != policy.Local {
 			continue
 		}
-		if root, err := filepath.EvalSymlinks(declared.Path); err == nil {
+		if root, err := hostpath.Resolve(declared.Path); err == nil {
 			roots[declared.ID] = root
 		}
 	}
@@ -37,7 +38,7 @@ func resolvedRoots(workspaces []policy.Workspace) map[string]string {
 // linkSpellings returns the ways to write an absolute path, with ever more of its
 // links resolved. The last leads through none, as far as the path exists.
 func linkSpellings(path string) []string {
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := hostpath.Resolve(path)
 	if err == nil && resolved == path {
 		return []string{path}
 	}

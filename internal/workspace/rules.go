@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -13,6 +14,7 @@ import (
 	"remit/internal/policy"
 	"remit/internal/text/glob"
 	"remit/internal/tree"
+	"remit/internal/tree/volume"
 )
 
 // Rules is the policy as it applies to one tree, for one tool. Rules compare
@@ -206,9 +208,23 @@ func (r *Rules) Locate(ctx context.Context, given string) (string, error) {
 	}
 	// On Windows this also refuses devices and alternate data streams.
 	if !filepath.IsLocal(filepath.FromSlash(clean)) {
-		return "", outside(given)
+		return "", cmp.Or(reservedName(given), outside(given))
 	}
 	return clean, nil
+}
+
+// reservedName returns the error for a relative path that Windows takes for a device, a stream or a drive, or nil.
+func reservedName(given string) error {
+	clean := path.Clean(filepath.ToSlash(given))
+	if filepath.IsAbs(given) || path.IsAbs(clean) || strings.HasPrefix(clean, "..") {
+		return nil
+	}
+	for name := range strings.SplitSeq(clean, "/") {
+		if problem := volume.TraitsOf("ntfs").NameProblem(name); problem != "" {
+			return fault.New(fault.InvalidArgument, "%.80q %s. Choose another name.", name, problem)
+		}
+	}
+	return nil
 }
 
 func outside(given string) error {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"remit/internal/document/program"
+	"remit/internal/hostpath"
 )
 
 // maxOutputBytes bounds what an outside program may print, and the files that it may leave.
@@ -68,8 +69,8 @@ func searchFolders() []string {
 
 // comesFrom reports whether path, or what it is a link to, lies in one of folders.
 func comesFrom(folders []string, path string) bool {
-	target, err := filepath.EvalSymlinks(path)
-	parent, parentErr := filepath.EvalSymlinks(filepath.Dir(path))
+	target, err := hostpath.Resolve(path)
+	parent, parentErr := hostpath.Resolve(filepath.Dir(path))
 	return err != nil || parentErr != nil || slices.ContainsFunc(folders, func(folder string) bool {
 		return isWithin(folder, path) || isWithin(folder, parent) || isWithin(folder, target)
 	})

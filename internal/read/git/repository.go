@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"remit/internal/fault"
+	"remit/internal/hostpath"
 	"remit/internal/tree"
 	"remit/internal/workspace"
 )
@@ -144,7 +145,7 @@ func resolveFrom(folder, target string) string {
 	if !filepath.IsAbs(target) {
 		target = folder + string(filepath.Separator) + target // Join would take ".." before links
 	}
-	resolved, _ := filepath.EvalSymlinks(target)
+	resolved, _ := hostpath.Resolve(target)
 	return resolved
 }
 

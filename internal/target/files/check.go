@@ -86,6 +86,9 @@ func (c *checker) check(ctx context.Context, step Step) (Step, int, error) {
 		err = c.checkNotOpen(ctx, step)
 	}
 	if err == nil && item != nil {
+		err = c.checkNoObstacle(step, item)
+	}
+	if err == nil && item != nil {
 		err = c.checkItem(ctx, &step, item)
 	}
 	if err == nil && item != nil && c.tree.ItemIDs {

@@ -23,6 +23,9 @@ type Disk interface {
 	Writable(folder string) bool
 	// OwnedByOthers reports whether this user could not give a new file the owner and group of an item.
 	OwnedByOthers(path string) (owner, group bool)
+	// Obstacle says why an item cannot be moved now or, if change is set, have its content replaced: it is locked,
+	// read-only or in use. The error's text is the rest of a sentence about the item, and one on what to do.
+	Obstacle(path string, change bool) error
 	// KeepsByCopy reports whether a folder is on another disk than Remit's home, so
 	// that what is trashed from it must be copied and then removed.
 	KeepsByCopy(folder string) bool
@@ -165,6 +168,17 @@ func (c *checker) checkNoMount(step Step, item *node) error {
 	}
 	return reject(plan.InvalidOperation, "%q is, or holds, a place where another disk or folder is mounted. "+
 		"Unmount that first, or name the items beside it.", step.Path)
+}
+
+// checkNoObstacle rejects a step that takes away or replaces an item which the system will not let go of.
+func (c *checker) checkNoObstacle(step Step, item *node) error {
+	if c.sim.disk == nil || item.planned || step.Copies() {
+		return nil
+	}
+	if why := c.sim.disk.Obstacle(item.srcPath, step.Replaces()); why != nil {
+		return reject(plan.AccessDenied, "%q %v.", step.Path, why)
+	}
+	return nil
 }
 
 // checkStorable refuses a new name that its disk could not store.

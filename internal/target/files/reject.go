@@ -69,6 +69,8 @@ func asRejection(err error) *rejectionError {
 			reason: plan.UnknownFile,
 			detail: "Something on the path does not exist. List the folder and propose again.",
 		}
+	case errors.Is(err, tree.ErrInUse):
+		return &rejectionError{reason: plan.AccessDenied, detail: "Another program has it open. Close it there."}
 	case errors.Is(err, fs.ErrPermission):
 		return &rejectionError{
 			reason: plan.AccessDenied,

@@ -71,6 +71,9 @@ func (d *dir) checkKeepByCopy(name string) (losesOwner bool, err error) {
 // inherit gives a copied folder its mode, and its original's owner and extended attributes.
 func (d *dir) inherit(from *dir, mode fs.FileMode) error { return inheritFrom(d.file, from.fd, mode) }
 
+// createLike creates a file that only this user can read, until inherit is called for it.
+func createLike(at dirEntry, _ tree.Reader) (*os.File, error) { return at.dir.create(at.name, 0o600) }
+
 // inherit gives a new file its mode, and the owner and extended attributes of the file from.
 func inherit(to *os.File, from tree.Reader, mode fs.FileMode) error {
 	return inheritFrom(to, from.(*file).fd, mode) //nolint:forcetypeassert // this package opens no other reader

@@ -1,62 +1,15 @@
 package local
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 
+	"remit/internal/durable"
 	"remit/internal/tree"
 )
-
-func crossesVolumes(err error) bool { return errors.Is(err, windows.ERROR_NOT_SAME_DEVICE) }
-
-// nameInformation is the layout that FILE_RENAME_INFORMATION and
-// FILE_LINK_INFORMATION share.
-type nameInformation struct {
-	replace uint32
-	folder  windows.Handle
-	bytes   uint32
-	name    [windows.MAX_PATH]uint16
-}
-
-const fileLinkInformation = 11
-
-// setNameInformation renames or links an item, according to class. If replace is 1, it may replace
-// another.
-func setNameInformation(from, to dirEntry, class, access, replace uint32) error {
-	item, err := from.dir.open(from.name, access, windows.FILE_OPEN, 0)
-	if err != nil {
-		return err
-	}
-	defer item.Close()
-	name, err := windows.UTF16FromString(to.name)
-	if err != nil {
-		return err
-	}
-	info := nameInformation{replace: replace, folder: to.dir.handle()}
-	info.bytes = uint32(2 * copy(info.name[:], name[:len(name)-1]))
-	err = windows.NtSetInformationFile(windows.Handle(item.Fd()), &windows.IO_STATUS_BLOCK{},
-		(*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)), class)
-	return pathError("rename", from.name, err)
-}
-
-// rename moves an item, and fails with fs.ErrExist rather than replace another.
-func rename(from, to dirEntry) error {
-	return setNameInformation(from, to, windows.FileRenameInformation, windows.DELETE, 0)
-}
-
-// replace moves an item over another.
-func replace(from, to dirEntry) error {
-	return setNameInformation(from, to, windows.FileRenameInformation, windows.DELETE, 1)
-}
-
-func link(from, to dirEntry) error {
-	return setNameInformation(from, to, fileLinkInformation, windows.FILE_WRITE_ATTRIBUTES, 0)
-}
 
 func (d *dir) mkdir(name string, _ fs.FileMode) error {
 	folder, err := d.open(name, 0, windows.FILE_CREATE, windows.FILE_DIRECTORY_FILE)
@@ -75,7 +28,9 @@ func (d *dir) symlink(target, name string) error {
 }
 
 func (d *dir) remove(name string, _ tree.Kind) error {
-	return d.asRoot(func(root *os.Root) error { return root.Remove(name) })
+	return d.asRoot(func(root *os.Root) error {
+		return durable.WhileBusy(func() error { return root.Remove(name) })
+	})
 }
 
 func (d *dir) setTime(name string, modified time.Time) error {
@@ -106,7 +61,7 @@ func dataRanges(from tree.Reader) ([]byteRange, error) {
 	return []byteRange{{end: from.Info().Size}}, nil
 }
 
-// Windows decides by access lists, so only trying tells what this user may do.
+// Windows decides by access lists, so only trying tells what this user may do. See obstacle.
 
 func (*dir) writable() bool                       { return true }
 func (*dir) checkKeepByCopy(string) (bool, error) { return false, nil }
@@ -117,11 +72,8 @@ func (*dir) ownedByOthers(string) (owner, group bool) { return false, false }
 // leavesPlaceholders is false, since every rename here can refuse to replace.
 func (*dir) leavesPlaceholders() bool { return false }
 
-func inherit(to *os.File, _ tree.Reader, mode fs.FileMode) error { return to.Chmod(mode) }
-
 // A folder on Windows has no mode, and NTFS journals its entries by itself.
 
-func (*dir) inherit(*dir, fs.FileMode) error { return nil }
-func (*dir) makeReadOnly() error             { return nil }
-func (*dir) makeWritable()                   {}
-func (*dir) sync() error                     { return nil }
+func (*dir) makeReadOnly() error { return nil }
+func (*dir) makeWritable()       {}
+func (*dir) sync() error         { return nil }

@@ -77,7 +77,7 @@ func (b *backend) stage(ctx context.Context, step files.Step, at, staged dirEntr
 	if step.Executable {
 		mode |= mode & 0o444 >> 2 // whoever may read it may run it
 	}
-	return writeFile(staged, 0o600, fillFor(ctx, step, staged), &attributes{from: old, mode: mode})
+	return writeFile(staged, 0, fillFor(ctx, step, staged), &attributes{from: old, mode: mode})
 }
 
 func modeOfNew(step files.Step) fs.FileMode {

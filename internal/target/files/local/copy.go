@@ -19,11 +19,15 @@ type attributes struct {
 	modified time.Time // zero for now
 }
 
-// writeFile creates a durable file that must not exist yet. Until it is whole it has the given
-// mode, so that it is never more readable than its original. It then takes the attributes like,
-// unless that is nil.
+// writeFile creates a durable file that must not exist yet. It has the given mode if like is nil.
+// Otherwise it is never more readable than its original, and takes the attributes like once it is whole.
 func writeFile(at dirEntry, mode fs.FileMode, fill func(*os.File) error, like *attributes) (err error) {
-	file, err := at.dir.create(at.name, mode)
+	var file *os.File
+	if like == nil {
+		file, err = at.dir.create(at.name, mode)
+	} else {
+		file, err = createLike(at, like.from)
+	}
 	if err != nil {
 		return err
 	}
@@ -146,7 +150,7 @@ func (c copier) copyFile(from, to dirEntry, inner string, info tree.Info) error 
 	}
 	defer file.Close()
 	like := &attributes{from: file, mode: info.Mode, modified: info.ModTime}
-	if err := writeFile(to, 0o600, fillFrom(file), like); err != nil {
+	if err := writeFile(to, 0, fillFrom(file), like); err != nil {
 		return err
 	}
 	return c.links.remember(info, to, c.item, inner)

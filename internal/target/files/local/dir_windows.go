@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 
+	"remit/internal/fault"
 	"remit/internal/target/files"
 	"remit/internal/tree"
 )
@@ -48,29 +48,6 @@ func (d *dir) open(name string, access, disposition, options uint32) (*os.File, 
 	return os.NewFile(uintptr(handle), name), nil
 }
 
-// ntOpen calls NtCreateFile for a name in the folder that from is a handle of. The empty name is that item
-// itself, which may then be a file.
-func ntOpen(from windows.Handle, name string, flags, access, disposition, options uint32) (windows.Handle, error) {
-	object, err := windows.NewNTUnicodeString(name)
-	if err != nil {
-		return 0, err
-	}
-	attributes := windows.OBJECT_ATTRIBUTES{
-		RootDirectory: from,
-		ObjectName:    object,
-		Attributes:    windows.OBJ_CASE_INSENSITIVE | flags,
-	}
-	attributes.Length = uint32(unsafe.Sizeof(attributes))
-	access |= windows.FILE_READ_ATTRIBUTES | windows.SYNCHRONIZE
-	options |= windows.FILE_SYNCHRONOUS_IO_NONALERT
-	const share = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-
-	var handle windows.Handle
-	err = windows.NtCreateFile(&handle, access, &attributes, &windows.IO_STATUS_BLOCK{}, nil,
-		windows.FILE_ATTRIBUTE_NORMAL, share, disposition, options, 0, 0)
-	return handle, err
-}
-
 // pathError translates an NT status into the errors that packages fs and tree have. It returns any
 // other error, or nil, as it is.
 func pathError(op, name string, err error) error {
@@ -81,6 +58,8 @@ func pathError(op, name string, err error) error {
 	case status == windows.STATUS_NOT_A_DIRECTORY, status == windows.STATUS_FILE_IS_A_DIRECTORY,
 		status == windows.STATUS_REPARSE_POINT_ENCOUNTERED:
 		err = tree.ErrWrongKind
+	case status == windows.STATUS_SHARING_VIOLATION:
+		err = fault.Mark(tree.ErrInUse, status.Errno())
 	case status == windows.STATUS_OBJECT_NAME_INVALID:
 		err = fs.ErrNotExist
 	default:

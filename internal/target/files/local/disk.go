@@ -234,3 +234,12 @@ func (b *backend) CheckKeepByCopy(path string) (losesOwner bool, err error) {
 	}
 	return at.dir.checkKeepByCopy(at.name)
 }
+
+// Obstacle implements files.Disk.
+func (b *backend) Obstacle(path string, change bool) error {
+	at, err := b.query.entry(path)
+	if err != nil {
+		return nil // the step's own checks say that the item has gone
+	}
+	return at.dir.obstacle(at.name, change)
+}

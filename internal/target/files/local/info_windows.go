@@ -16,10 +16,7 @@ import (
 func infoOf(item *os.File) (tree.Info, error) {
 	handle := windows.Handle(item.Fd())
 	var facts windows.ByHandleFileInformation
-	var times struct { // FILE_BASIC_INFO
-		created, accessed, written, changed windows.Filetime
-		attributes                          uint64
-	}
+	var times basicInfo
 	err := errors.Join(windows.GetFileInformationByHandle(handle, &facts), query(handle, windows.FileBasicInfo, &times))
 	if err != nil {
 		return tree.Info{}, err

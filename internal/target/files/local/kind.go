@@ -9,6 +9,7 @@ import (
 
 	"remit/internal/engine"
 	"remit/internal/fault"
+	"remit/internal/hostpath"
 	"remit/internal/policy"
 	"remit/internal/target/files"
 	"remit/internal/workspace"
@@ -59,7 +60,7 @@ func (f *Folders) open(
 // openRoot opens the folder that a path leads to. Along with an error it returns as much of
 // the root as it found.
 func (f *Folders) openRoot(path string) (files.Backend, policy.Root, error) {
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := hostpath.Resolve(path)
 	if err != nil {
 		return nil, policy.Root{}, err
 	}

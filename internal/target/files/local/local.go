@@ -13,6 +13,7 @@ import (
 
 	"remit/internal/durable"
 	"remit/internal/fault"
+	"remit/internal/hostpath"
 	"remit/internal/target/files"
 	"remit/internal/tree"
 )
@@ -93,7 +94,7 @@ func (b *backend) openKeep() error {
 	} else if !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	path, err := filepath.EvalSymlinks(b.keepPath)
+	path, err := hostpath.Resolve(b.keepPath)
 	if err != nil {
 		return err
 	}

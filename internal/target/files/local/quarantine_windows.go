@@ -13,7 +13,7 @@ const downloadMarkStream = ":Zone.Identifier"
 
 // Quarantine implements files.Quarantined. A mark that cannot be opened is none, since disks without streams
 // refuse in many ways.
-func (f *file) Quarantine() ([]byte, error) {
+func (f file) Quarantine() ([]byte, error) {
 	owner := &dir{file: f.File} // a stream is opened relative to its file, as an entry is to its folder
 	stream, err := owner.open(downloadMarkStream, windows.FILE_GENERIC_READ, windows.FILE_OPEN, 0)
 	if err != nil {
@@ -29,9 +29,7 @@ func (e dirEntry) quarantine(mark []byte) error {
 	if len(mark) == 0 {
 		return nil
 	}
-	var features uint32
-	err := windows.GetVolumeInformationByHandle(e.dir.handle(), nil, 0, nil, nil, &features, nil, 0)
-	if err == nil && features&windows.FILE_NAMED_STREAMS == 0 {
+	if !e.dir.hasVolumeFlag(windows.FILE_NAMED_STREAMS) {
 		return nil
 	}
 	stream, err := e.dir.open(e.name+downloadMarkStream, windows.FILE_GENERIC_WRITE, windows.FILE_OVERWRITE_IF, 0)
