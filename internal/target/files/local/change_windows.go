@@ -42,8 +42,20 @@ func (d *dir) setTime(name string, modified time.Time) error {
 		return err
 	}
 	defer item.Close()
-	when := windows.NsecToFiletime(modified.UnixNano())
-	return windows.SetFileTime(windows.Handle(item.Fd()), nil, nil, &when)
+	return setTimeOfOpen(item, d.entry(name), modified)
+}
+
+// setTimeOfOpen is setTime for a file that is still open for writing. It goes through that handle, since closing it
+// may otherwise set the time again.
+func setTimeOfOpen(item *os.File, _ dirEntry, modified time.Time) error {
+	if modified.IsZero() {
+		return nil
+	}
+	now, err := basicInfoOf(item)
+	if err != nil {
+		return err
+	}
+	return setBasicInfo(item, basicInfo{written: windows.NsecToFiletime(modified.UnixNano()), attributes: now.attributes})
 }
 
 func (d *dir) free() (int64, error) {

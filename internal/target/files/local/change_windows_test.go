@@ -96,11 +96,13 @@ func TestARenameByWholePathIsWhatAShareGets(t *testing.T) {
 }
 
 func TestAnEditAndACopyKeepWhatWindowsKnowsOfAFile(t *testing.T) {
-	b, root := backendWith(t, "hidden")
+	b, root := backendWith(t, "hidden", "plain")
 	path := func(name string) string { return filepath.Join(root, name) }
 	const mark = "[ZoneTransfer]\r\nZoneId=3\r\n"
-	hasStreams := os.WriteFile(path("hidden:Zone.Identifier"), []byte(mark), 0o644) == nil
-	if !hasStreams {
+	hasStreams := b.Root().(*dir).hasVolumeFlag(windows.FILE_NAMED_STREAMS)
+	if hasStreams {
+		must(t, os.WriteFile(path("hidden:Zone.Identifier"), []byte(mark), 0o644))
+	} else {
 		t.Log("this disk has no named streams, so the Mark of the Web is not checked")
 	}
 	accessList := func(name string) string {
@@ -124,6 +126,11 @@ func TestAnEditAndACopyKeepWhatWindowsKnowsOfAFile(t *testing.T) {
 	must(t, windows.SetFileAttributes(windows.StringToUTF16Ptr(path("hidden")), windows.FILE_ATTRIBUTE_HIDDEN))
 
 	must(t, b.Do(t.Context(), overwrite("hidden")))
+	must(t, b.Do(t.Context(), files.Step{Op: files.Copy, Path: "plain", To: "plain copy", Keep: "p/3"}))
+	if attributes, err := windows.GetFileAttributes(windows.StringToUTF16Ptr(path("plain copy"))); err != nil ||
+		attributes&windows.FILE_ATTRIBUTE_HIDDEN != 0 {
+		t.Errorf("a plain file's copy has the attributes %#x (%v)", attributes, err)
+	}
 	must(t, b.Do(t.Context(), files.Step{Op: files.Copy, Path: "hidden", To: "copy", Keep: "p/2"}))
 	for _, name := range []string{"hidden", "copy"} {
 		attributes, err := windows.GetFileAttributes(windows.StringToUTF16Ptr(path(name)))

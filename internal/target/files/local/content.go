@@ -110,7 +110,7 @@ func fillFor(ctx context.Context, step files.Step, staged dirEntry) func(*os.Fil
 		if err := staged.quarantine(step.Quarantine); err != nil {
 			return err
 		}
-		return staged.dir.setTime(staged.name, step.Data.Modified)
+		return setTimeOfOpen(file, staged, step.Data.Modified)
 	}
 }
 

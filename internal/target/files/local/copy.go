@@ -39,7 +39,7 @@ func writeFile(at dirEntry, mode fs.FileMode, fill func(*os.File) error, like *a
 		if err := inherit(file, like.from, like.mode); err != nil {
 			return err
 		}
-		if err := at.dir.setTime(at.name, like.modified); err != nil {
+		if err := setTimeOfOpen(file, at, like.modified); err != nil {
 			return err
 		}
 	}

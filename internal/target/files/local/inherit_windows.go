@@ -31,6 +31,11 @@ func basicInfoOf(item *os.File) (info basicInfo, err error) {
 	return info, err
 }
 
+func setBasicInfo(item *os.File, info basicInfo) error {
+	return windows.SetFileInformationByHandle(handleOf(item), windows.FileBasicInfo,
+		(*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
+}
+
 func handleOf(item *os.File) windows.Handle { return windows.Handle(item.Fd()) }
 
 // fileOf returns the open file behind a reader. This package opens no other kind.
@@ -91,12 +96,10 @@ func copyAttributes(to, from *os.File) error {
 		return err
 	}
 	// The archive attribute tells backup programs that the item is new.
-	info := basicInfo{
+	return setBasicInfo(to, basicInfo{
 		created:    original.created,
 		attributes: original.attributes&keptAttributes | windows.FILE_ATTRIBUTE_ARCHIVE,
-	}
-	return windows.SetFileInformationByHandle(handleOf(to), windows.FileBasicInfo,
-		(*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
+	})
 }
 
 // copyAccessList gives to the entries that were set on from itself. Unless from's list is protected, to also has those
