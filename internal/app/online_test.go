@@ -124,7 +124,8 @@ func TestGlobsPassOverWhatTheyWouldDownload(t *testing.T) {
 	h.write(t, "OneDrive/Photos/gone.jpg", "a photo")
 	h.cloud.Evict("gone.jpg")
 	h.propose(t, "{'op':'edit','path':'OneDrive','glob':'**/*.txt','old_text':'walrus','new_text':'seal'}",
-		"'step_count':1", "2 wholly or partly online-only items", "2 online-only files, such as OneDrive/Mixed/gone.txt")
+		"'step_count':1", "2 wholly or partly online-only items",
+		"2 online-only files, such as OneDrive/Mixed/gone.txt")
 	h.propose(t, "{'op':'move_matching','path':'OneDrive/Photos','glob':'*.jpg','to':'OneDrive/{taken_year}'}",
 		"1 online-only file, such as OneDrive/Photos/gone.jpg")
 	h.propose(t, "{'op':'move_matching','path':'OneDrive/Old','glob':'*.pdf','to':'OneDrive'}", ".tax.pdf.icloud")

@@ -21,7 +21,7 @@ const twinTimeout = 10 * time.Second
 type twinsResponse struct {
 	Twins      map[int]string `json:"twins"`                // escaped paths, by the number of the step that trashes
 	Unfinished bool           `json:"unfinished"`           // time ran out, so other files may have twins too
-	OnlineOnly int            `json:"onlineOnly,omitempty"` // how many files and folders that may hold twins were not downloaded
+	OnlineOnly int            `json:"onlineOnly,omitempty"` // how many items were left unread, and may hold twins
 }
 
 // findTwins compares the files that the plan in the URL trashes with the others in its workspaces, by checksum.

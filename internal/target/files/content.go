@@ -92,7 +92,8 @@ func (d *drafter) editMatches(ctx context.Context, op resolvedOperation, edit te
 		return err
 	case len(online) > 0:
 		return reject(plan.OnlineOnly, "The text to replace is in no matching file on this computer, and Remit did "+
-			"not download %s. Have the person choose %s.", text.Count(len(online), "online-only file"), tree.HowToDownload)
+			"not download %s. Have the person choose %s.",
+			text.Count(len(online), "online-only file"), tree.HowToDownload)
 	}
 	return reject(plan.NoMatch, "The text to replace is in none of the %s that match %q.",
 		text.Count(without+len(unread), "file"), op.Glob)

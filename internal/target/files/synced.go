@@ -40,7 +40,8 @@ func (c *checker) warnIfSynced(step *Step, item *node) {
 	case step.Replaces():
 		step.warn(fmt.Sprintf("it is synced by %s, so it will change on your other devices too", root.Service))
 	case root != c.destinationOf(step).syncRoot(tree.Parent(step.To)):
-		step.warn(fmt.Sprintf("it leaves the folder that %s syncs, so it will go from your other devices", root.Service))
+		step.warn(fmt.Sprintf(
+			"it leaves the folder that %s syncs, so it will go from your other devices", root.Service))
 	}
 }
 

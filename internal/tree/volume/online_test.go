@@ -8,7 +8,8 @@ func TestMacPlaceholders(t *testing.T) {
 		t.Error("only SF_DATALESS marks an item as online only")
 	}
 	for name, want := range map[string]string{
-		".a.pdf.icloud": "a.pdf", "..profile.icloud": ".profile", "a.icloud": "", ".icloud": "", "..icloud": "", ".a": "",
+		".a.pdf.icloud": "a.pdf", "..profile.icloud": ".profile",
+		"a.icloud": "", ".icloud": "", "..icloud": "", ".a": "",
 	} {
 		if got := ICloudStubFor(name); got != want {
 			t.Errorf("%s stands for %q, want %q", name, got, want)
@@ -36,7 +37,9 @@ func TestWindowsItems(t *testing.T) {
 		"online, tag hidden":      {item: WindowsItem{Attributes: 0x400020}, want: verdict{online: true}},
 		"offline file":            {item: WindowsItem{Attributes: 0x1020}, want: verdict{online: true}},
 		"offline folder":          {item: WindowsItem{Attributes: 0x1010}, want: verdict{folder: true}},
-		"cloud file that is here": {item: WindowsItem{Attributes: 0x420, ReparseTag: 0x9000601A}, want: verdict{cloud: true}},
+		"cloud file that is here": {
+			item: WindowsItem{Attributes: 0x420, ReparseTag: 0x9000601A}, want: verdict{cloud: true},
+		},
 		"online cloud file": {
 			item: WindowsItem{Attributes: 0x401620, ReparseTag: 0x9000001A}, want: verdict{cloud: true, online: true},
 		},
@@ -50,7 +53,8 @@ func TestWindowsItems(t *testing.T) {
 	} {
 		w := tt.item
 		got := verdict{
-			link: w.IsLink(), special: w.IsSpecial(), folder: w.IsFolder(), cloud: w.IsCloud(), online: w.IsOnlineOnly(),
+			link: w.IsLink(), special: w.IsSpecial(), folder: w.IsFolder(),
+			cloud: w.IsCloud(), online: w.IsOnlineOnly(),
 		}
 		if got != tt.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, tt.want)
@@ -77,10 +81,12 @@ func TestWindowsIDs(t *testing.T) {
 func TestFindSyncRoot(t *testing.T) {
 	isMarked := func(folder string) bool { return folder == "/Users/a/Documents" }
 	for folder, want := range map[string]SyncRoot{
-		"C:/Users/a/OneDrive/Tax":                    {Path: "C:/Users/a/OneDrive", Service: "OneDrive"},
-		"C:/Users/a/OneDrive - Acme/Dropbox":         {Path: "C:/Users/a/OneDrive - Acme", Service: "OneDrive"},
-		"/home/a/Dropbox (Work)":                     {Path: "/home/a/Dropbox (Work)", Service: "Dropbox"},
-		"/Users/a/Library/Mobile Documents/x":        {Path: "/Users/a/Library/Mobile Documents", Service: "iCloud Drive"},
+		"C:/Users/a/OneDrive/Tax":            {Path: "C:/Users/a/OneDrive", Service: "OneDrive"},
+		"C:/Users/a/OneDrive - Acme/Dropbox": {Path: "C:/Users/a/OneDrive - Acme", Service: "OneDrive"},
+		"/home/a/Dropbox (Work)":             {Path: "/home/a/Dropbox (Work)", Service: "Dropbox"},
+		"/Users/a/Library/Mobile Documents/x": {
+			Path: "/Users/a/Library/Mobile Documents", Service: "iCloud Drive",
+		},
 		"/Users/a/Library/CloudStorage/Box-Box/2024": {Path: "/Users/a/Library/CloudStorage/Box-Box", Service: "Box"},
 		"/Users/a/Documents/Tax":                     {Path: "/Users/a/Documents", Service: "a cloud service"},
 		"/Users/a/Library/CloudStorage":              {},

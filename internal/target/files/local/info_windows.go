@@ -53,7 +53,8 @@ func infoOf(item *os.File) (tree.Info, error) {
 
 // query fills in the structure for one class of GetFileInformationByHandleEx.
 func query[T any](handle windows.Handle, class uint32, into *T) error {
-	return windows.GetFileInformationByHandleEx(handle, class, (*byte)(unsafe.Pointer(into)), uint32(unsafe.Sizeof(*into)))
+	size := uint32(unsafe.Sizeof(*into))
+	return windows.GetFileInformationByHandleEx(handle, class, (*byte)(unsafe.Pointer(into)), size)
 }
 
 // attributesOf adds to an item's attribute bits whatever else is needed to interpret them.
