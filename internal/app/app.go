@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"remit/internal/document/extract"
+	"remit/internal/durable"
 	"remit/internal/feature/organize"
 	"remit/internal/feature/scaffold"
 	"remit/internal/feature/task"
@@ -113,9 +114,8 @@ func (a *App) Close() error {
 // ForgetText removes the traces of pruned files and plans: what is left of them in the
 // database's files, the cache of text that was extracted from documents, and the index.
 func (a *App) ForgetText() error {
-	return errors.Join(
-		os.RemoveAll(filepath.Join(a.Dir, "cache", "text")),
-		os.RemoveAll(filepath.Join(a.Dir, "cache", "index")),
-		a.Retention.ScrubPruned(),
-	)
+	remove := func(cache string) error { // which a server may have open just now
+		return durable.WhileBusy(func() error { return os.RemoveAll(filepath.Join(a.Dir, "cache", cache)) })
+	}
+	return errors.Join(remove("text"), remove("index"), a.Retention.ScrubPruned())
 }

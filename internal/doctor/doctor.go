@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
 
 	"remit/internal/app"
 	"remit/internal/audit"
@@ -61,7 +62,17 @@ func describeHome(dir string) string {
 	if info, err := os.Stat(dir); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return dir + " (other users can list it; `chmod 700` would stop that)"
 	}
+	if isInAppData(dir) {
+		return dir + " (Claude Desktop may see another folder there, and uninstalling it may destroy the undo data; " +
+			`close Remit and its clients, and move this folder to %USERPROFILE%\.remit)`
+	}
 	return dir
+}
+
+// isInAppData reports whether a home is where earlier releases made one on Windows.
+func isInAppData(dir string) bool {
+	lower := strings.ToLower(dir)
+	return strings.HasSuffix(lower, `\appdata\local\remit`) || strings.HasSuffix(lower, `\localcache\local\remit`)
 }
 
 func checkPolicy(ctx context.Context, home *app.App, found *Diagnosis) {
