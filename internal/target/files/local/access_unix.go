@@ -68,6 +68,9 @@ func (d *dir) checkKeepByCopy(name string) (losesOwner bool, err error) {
 	return isOthers(item), nil
 }
 
+// checkLinkCopyable is nil, since there is only one kind of link.
+func (*dir) checkLinkCopyable(string) error { return nil }
+
 // inherit gives a copied folder its mode, and its original's owner and extended attributes.
 func (d *dir) inherit(from *dir, mode fs.FileMode) error { return inheritFrom(d.file, from.fd, mode) }
 

@@ -155,7 +155,9 @@ func (d *dir) setTime(name string, modified time.Time) error {
 }
 
 // setTimeOfOpen is setTime for the entry of a file that is still open for writing.
-func setTimeOfOpen(_ *os.File, at dirEntry, modified time.Time) error { return at.dir.setTime(at.name, modified) }
+func setTimeOfOpen(_ *os.File, at dirEntry, modified time.Time) error {
+	return at.dir.setTime(at.name, modified)
+}
 
 func (d *dir) sync() error {
 	if err := d.file.Sync(); !unsupported(err) {

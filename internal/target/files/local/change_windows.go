@@ -1,6 +1,7 @@
 package local
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"time"
@@ -75,8 +76,27 @@ func dataRanges(from tree.Reader) ([]byteRange, error) {
 
 // Windows decides by access lists, so only trying tells what this user may do. See obstacle.
 
-func (*dir) writable() bool                       { return true }
-func (*dir) checkKeepByCopy(string) (bool, error) { return false, nil }
+func (*dir) writable() bool { return true }
+
+// checkKeepByCopy implements files.Disk's CheckKeepByCopy for one entry.
+func (d *dir) checkKeepByCopy(name string) (losesOwner bool, err error) {
+	return false, d.checkLinkCopyable(name)
+}
+
+// checkLinkCopyable fails for a junction, whose copy would be a symbolic link, which few users may make. The
+// error's text is the rest of a sentence about it.
+func (d *dir) checkLinkCopyable(name string) error {
+	item, err := d.open(name, 0, windows.FILE_OPEN, 0)
+	if err != nil {
+		return nil // copying it says what is wrong
+	}
+	defer item.Close()
+	seen, _ := attributesOf(handleOf(item), windows.FILE_ATTRIBUTE_REPARSE_POINT) // an ordinary item has no tag
+	if seen.ReparseTag == windows.IO_REPARSE_TAG_MOUNT_POINT {
+		return errors.New("is a junction, which cannot be copied")
+	}
+	return nil
+}
 
 // ownedByOthers is false, since on Windows a new file takes its permissions from its folder.
 func (*dir) ownedByOthers(string) (owner, group bool) { return false, false }

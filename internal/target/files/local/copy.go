@@ -123,6 +123,9 @@ func (c copier) copyItem(from, to dirEntry, inner string) error {
 	case tree.File:
 		return c.copyFile(from, to, inner, info)
 	case tree.Link:
+		if err := from.dir.checkLinkCopyable(from.name); err != nil {
+			return fmt.Errorf("%q %w", from.name, err)
+		}
 		target, err := from.dir.readlink(from.name)
 		if err != nil {
 			return err
