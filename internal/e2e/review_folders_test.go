@@ -167,11 +167,11 @@ func TestReviewTrustsOnlyTheChangesThatItShowed(t *testing.T) {
 	origin := b.review(w)
 	trusted := strings.TrimPrefix(w.configText(), "version: 1\n")
 
-	w.configure(trusted + "aproval: {}\n")
+	w.configure(trusted + "approvul: {}\n")
 	b.open(origin + "/passkeys")
 	b.shows(".attention", "cannot use its settings file")
 	b.open(origin + "/folders")
-	contains(t, b.text("#invalid"), filepath.Join(w.home, "config.yaml"), "aproval: unknown key")
+	contains(t, b.text("#invalid"), filepath.Join(w.home, "config.yaml"), "approvul: unknown key")
 	b.checkLayout("folders-invalid")
 
 	w.configure(trusted + "approval: {require_passkey: true}\n")

@@ -271,12 +271,12 @@ func (m *matcher) walk(ctx context.Context, folder string, ignores tree.Ignores)
 		case isPackage:
 			m.packages = append(m.packages, path)
 		default:
-			err := m.walk(ctx, path, ignores)
-			if errors.Is(err, tree.ErrOnlineOnly) {
+			switch err := m.walk(ctx, path, ignores); {
+			case errors.Is(err, tree.ErrOnlineOnly):
 				m.online = append(m.online, path)
-			} else if asRejection(err) != nil {
+			case asRejection(err) != nil:
 				m.addNote("%s could not be read, so nothing in it is changed.", text.Escape(path))
-			} else if err != nil {
+			case err != nil:
 				return err
 			}
 		}

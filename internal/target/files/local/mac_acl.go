@@ -24,8 +24,6 @@ const (
 
 	// attrReferenceBytes is the size of an attrreference_t, which is an offset and a length.
 	attrReferenceBytes = 8
-	// aclReplyBytes is enough for any reply of fgetattrlist that holds only an ACL.
-	aclReplyBytes = 4 + attrReferenceBytes + aclHeaderBytes + aclMaxEntries*aclEntryBytes
 )
 
 // aclRightsToFinish is delete, delete_child, writeattr and writesecurity. A staged copy that denied those could not

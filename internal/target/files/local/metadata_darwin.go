@@ -63,6 +63,9 @@ func attrListCall(call uintptr, fd int, attribute uint32, buffer []byte) error {
 	return nil
 }
 
+// aclReplyBytes is enough for any reply of fgetattrlist that holds only an ACL.
+const aclReplyBytes = 4 + attrReferenceBytes + aclHeaderBytes + aclMaxEntries*aclEntryBytes
+
 // QuarantineAttribute marks what was downloaded, so that Gatekeeper checks it before it runs.
 const QuarantineAttribute = "com.apple.quarantine"
 
