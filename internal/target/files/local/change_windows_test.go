@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 
@@ -144,5 +145,13 @@ func TestAnEditAndACopyKeepWhatWindowsKnowsOfAFile(t *testing.T) {
 		if got, _ := os.ReadFile(path(name + ":Zone.Identifier")); hasStreams && string(got) != mark {
 			t.Errorf("%s has the mark %q", name, got)
 		}
+	}
+}
+
+// Wine takes a buffer at any address, so no other test here would notice.
+func TestBasicInfoIsLaidOutAsWindowsRequires(t *testing.T) {
+	var info basicInfo
+	if size, alignment := unsafe.Sizeof(info), unsafe.Alignof(info); size != 40 || alignment != 8 {
+		t.Errorf("it has %d bytes aligned to %d, and FILE_BASIC_INFO has 40 aligned to 8", size, alignment)
 	}
 }

@@ -21,6 +21,9 @@ const keptAttributes = windows.FILE_ATTRIBUTE_READONLY | windows.FILE_ATTRIBUTE_
 
 // basicInfo is FILE_BASIC_INFO. When it is set, a time of zero is left as it is.
 type basicInfo struct {
+	// A Filetime is aligned to four bytes. 64-bit Windows refuses this structure unless it is aligned to eight.
+	_ [0]uint64
+
 	created, accessed, written, changed windows.Filetime
 	attributes                          uint32
 	_                                   uint32
@@ -149,7 +152,8 @@ func copyStreams(to, from *os.File) error {
 	if !hasStreams(from) || !hasStreams(to) {
 		return nil
 	}
-	list := make([]byte, 64<<10) // enough for hundreds
+	var aligned [8 << 10]uint64 // as Windows requires. It is enough for hundreds of streams
+	list := unsafe.Slice((*byte)(unsafe.Pointer(&aligned)), unsafe.Sizeof(aligned))
 	err := windows.GetFileInformationByHandleEx(handleOf(from), windows.FileStreamInfo, &list[0], uint32(len(list)))
 	if err != nil && !errors.Is(err, windows.ERROR_HANDLE_EOF) {
 		return err
