@@ -119,12 +119,25 @@ func (t *target) Cost(envelopes []plan.Step) (cost string) {
 
 func (t *target) Do(ctx context.Context, envelope plan.Step) error {
 	s, step := t.forBackend(envelope)
+	if step.Expect.Kind == tree.Folder {
+		t.releaseFolders()
+	}
 	err := s.backend.Do(ctx, step)
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, ErrChanged) {
 		// What is at the step's destination is someone else's, however like its own result that looks.
 		return fault.Mark(err, engine.ErrNoEffect)
 	}
 	return err
+}
+
+// releaseFolders closes the local folders that checking the plan has left open. Windows moves no folder while
+// anything beneath it is open, even in this process.
+func (t *target) releaseFolders() {
+	for _, s := range t.sides {
+		if s.backend.Disk() != nil {
+			s.workspace.Ungoverned() // which starts afresh, with no folder open
+		}
+	}
 }
 
 func (t *target) Probe(ctx context.Context, envelope plan.Step) (ran bool, err error) {

@@ -48,6 +48,8 @@ func (b *backend) Do(ctx context.Context, step files.Step) error {
 
 // prepare opens the folder of a step's item, and checks the step's assumptions once
 // more, at the last moment.
+//
+// It leaves nothing open beneath a folder that the step will move, since Windows would then refuse to.
 func (b *backend) prepare(step files.Step) (dirEntry, error) {
 	if err := b.receiver(step).checkDisk(step); err != nil {
 		return dirEntry{}, err
@@ -56,6 +58,10 @@ func (b *backend) prepare(step files.Step) (dirEntry, error) {
 		if err := b.checkKept(step, readEverything); err != nil {
 			return dirEntry{}, err
 		}
+		b.slots().Release()
+	}
+	if step.Expect.Kind == tree.Folder {
+		b.releaseBoth(step)
 	}
 	at, err := b.source.entry(step.Path)
 	if err != nil {
