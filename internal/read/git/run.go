@@ -31,11 +31,12 @@ var fixedEnvironment = []string{
 	"REMIT_NOTHING=", // the empty value that unset refers to
 }
 
-// fixedOptions are passed to every command, and override every configuration file.
+// fixedOptions are passed to every command, and override every configuration file. Git takes the file /dev/null
+// for an empty one on Windows too. As a folder of hooks, it would be an ordinary path there.
 var fixedOptions = []string{
 	"--no-pager", unset("core.fsmonitor"), "-c", "core.hooksPath=" + os.DevNull,
 	"-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "log.showRoot=true",
-	"-c", "diff.orderFile=" + os.DevNull, "-c", "diff.renameLimit=1000",
+	"-c", "diff.orderFile=/dev/null", "-c", "diff.renameLimit=1000",
 }
 
 // shallowSubmodules keeps Git from running itself in a submodule, whose filters have not been disabled.
