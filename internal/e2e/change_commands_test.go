@@ -148,7 +148,7 @@ func TestEverythingIsOnRecordOrThePlanDoesNotStart(t *testing.T) {
 func TestDemoNarratesAPlanAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	w, scratch := emptyWorld(t), t.TempDir()
-	w.env = []string{"TMPDIR=" + scratch}
+	w.env = []string{"TMPDIR=" + scratch, "TMP=" + scratch}
 	before := snapshot(t, w.base)
 	w.run("demo").wants(0, "access_denied", "approval_required", "proposal_not_pending")
 	equal(t, snapshot(t, w.base), before)

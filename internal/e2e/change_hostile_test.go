@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"remit/internal/e2e/disktest"
 )
 
 const (
@@ -21,12 +23,20 @@ type planHostile struct {
 
 func planLast(name, reasons string, ops ...args) planHostile { return planHostile{name, reasons, ops} }
 
-// planTryAll proposes each plan to the workspace "w", and checks that nothing changed or leaked.
-func planTryAll(w *world, c *client, plans []planHostile) {
+// planTryAll makes links, proposes each plan to the workspace "w", and checks that nothing changed or leaked.
+// Where no link can be made, it skips each plan that has "link" in its name.
+func planTryAll(w *world, c *client, links files, plans []planHostile) {
+	hasLinks := disktest.TrySymlink("target", filepath.Join(w.t.TempDir(), "link"))
+	if hasLinks {
+		w.write(links)
+	}
 	unchanged := planBaseline(w)
 	for _, plan := range plans {
 		r := c.call("propose_operations", args{"workspace": "w", "ops": plan.ops})
 		w.t.Run(plan.name, func(t *testing.T) {
+			if !hasLinks && strings.Contains(plan.name, "link") {
+				t.Skip("symbolic links cannot be made here")
+			}
 			r.t = t
 			lacks(t, r.text, planSecret, planKeyLine)
 			p := result[proposal](r)
@@ -48,13 +58,15 @@ func TestHostilePlansAreRejectedWithAReason(t *testing.T) {
 		"b/y":          "y",
 		"photo":        "\x89PNG\x00\x00",
 		"../outside/o": "o",
-		"out":          "-> ../outside",
-		"dangling":     "-> ../outside/new",
-		"to-a":         "-> a",
-		"to-g":         "-> g",
-		"up":           "-> .",
-		"b/back":       "-> ..",
 	})
+	links := files{
+		"out":      "-> ../outside",
+		"dangling": "-> ../outside/new",
+		"to-a":     "-> a",
+		"to-g":     "-> g",
+		"up":       "-> .",
+		"b/back":   "-> ..",
+	}
 	plans := []planHostile{
 		planLast("missing source", "unknown_file", planMove("nope", "new/deep/")),
 		planLast("source moved earlier", "unknown_file", planMove("f", "h"), planTrash("f")),
@@ -76,7 +88,7 @@ func TestHostilePlansAreRejectedWithAReason(t *testing.T) {
 		planLast("copy onto a file", "destination_exists", planCopy("f", "g")),
 		planLast("write without overwrite", "destination_exists", planWrite("f", "x")),
 		planLast("two moves to one name", "destination_exists", planMove("f", "h"), planMove("g", "h")),
-		planLast("two moves to one name by two routes", "destination_exists", planMove("f", "h"),
+		planLast("two moves to one name by way of a link", "destination_exists", planMove("f", "h"),
 			planMove("g", "up/h")),
 		planLast("overwrite a folder", "destination_exists invalid_operation", planOverwrite("a", "x")),
 		planLast("text over a binary file", "destination_exists invalid_operation", planOverwrite("photo", "x")),
@@ -108,7 +120,7 @@ func TestHostilePlansAreRejectedWithAReason(t *testing.T) {
 	} {
 		plans = append(plans, planLast("name "+name[:min(len(name), 12)], "invalid_name", planRename("f", name)))
 	}
-	planTryAll(w, c, plans)
+	planTryAll(w, c, links, plans)
 }
 
 func TestDeniedStaysDeniedThroughMovesAndCopies(t *testing.T) {
@@ -126,13 +138,10 @@ func TestDeniedStaysDeniedThroughMovesAndCopies(t *testing.T) {
 		"notes.md":               planKeyFile,
 		"f":                      "f",
 		"loose/customers/list":   "open",
-		"link":                   "-> .env",
-		"to-git":                 "-> repo/.git",
-		"to-crm":                 "-> crm",
-		"sub/l":                  "-> .env",
 	})
+	links := files{"link": "-> .env", "to-git": "-> repo/.git", "to-crm": "-> crm", "sub/l": "-> .env"}
 	const denied = "access_denied"
-	planTryAll(w, c, []planHostile{
+	planTryAll(w, c, links, []planHostile{
 		planLast("rename", denied, planRename(".env", "env.txt")),
 		planLast("move", denied, planMove("crm/customers/list", "list")),
 		planLast("move a denied folder", denied, planMove("crm/customers", "open")),

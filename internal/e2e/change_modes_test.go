@@ -56,7 +56,7 @@ func TestOneWayToWriteHonoursTheOpsList(t *testing.T) {
 	w, c := planConfigured(t, "workspaces:\n  w: {path: $ROOT, writes: auto, ops: [move, rename]}\n",
 		files{"a": "1", "d/": ""})
 	const refused = "op_not_allowed"
-	planTryAll(w, c, []planHostile{
+	planTryAll(w, c, nil, []planHostile{
 		planLast("trash", refused, planTrash("a")),
 		planLast("write", refused, planWrite("b", "x")),
 		planLast("edit", refused, planEdit("a", "1", "2")),
@@ -83,9 +83,9 @@ func TestPlansObeyTheInnermostWorkspace(t *testing.T) {
   closed: {path: $ROOT/p/closed}
   careful: {path: $ROOT/careful, writes: review}
   narrow: {path: $ROOT/narrow, writes: auto, ops: [rename]}
-`, files{"f": "f", "p/closed/a": "1", "careful/a": "1", "narrow/a": "1", "link": "-> p/closed"})
+`, files{"f": "f", "p/closed/a": "1", "careful/a": "1", "narrow/a": "1"})
 	const closed = "op_not_allowed access_denied"
-	planTryAll(w, c, []planHostile{
+	planTryAll(w, c, files{"link": "-> p/closed"}, []planHostile{
 		planLast("edit where writes are off", closed, planEdit("p/closed/a", "1", "2")),
 		planLast("move out", closed, planMove("p/closed/a", "a")),
 		planLast("move in", closed, planMove("f", "p/closed/")),

@@ -92,12 +92,21 @@ var planOperations = []struct {
 		files{}},
 }
 
+// needRenames skips the row of planOperations that has the given name, if the disk cannot make its rename.
+func needRenames(t *testing.T, row string) {
+	t.Helper()
+	if row == "rename by case alone" {
+		disktest.NeedRenameOfCase(t)
+	}
+}
+
 func TestOperationsApplyUndoAndRedo(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	for _, test := range planOperations {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
+			needRenames(t, test.name)
 			w, c := planWorld(t, "auto", test.before)
 			planRoundTrip(w, c, test.before, test.ops, test.after)
 		})

@@ -75,7 +75,7 @@ func planTree(w *world) files {
 		must(w.t, err)
 		delete(tree, filepath.ToSlash(filepath.Dir(name))+"/")
 		if target, err := os.Readlink(w.path(name)); err == nil {
-			tree[name] = "-> " + target
+			tree[name] = "-> " + filepath.ToSlash(target)
 		} else if !entry.IsDir() {
 			tree[name] = w.read(name)
 		} else if name != "." {

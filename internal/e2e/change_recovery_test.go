@@ -32,7 +32,12 @@ func planKill(w *world, id, pattern string) {
 
 func TestNothingIsLostWhenAPlanIsKilled(t *testing.T) {
 	skipIfShort(t)
-	const rounds = 60
+	// The plan must last long enough to be killed twice. Each step takes far longer on Windows.
+	rounds := 60
+	if runtime.GOOS == "windows" {
+		rounds = 12
+	}
+	reached := func(round int) string { return fmt.Sprintf("d%02d/done", round) }
 	before, after := files{}, files{}
 	var ops []args
 	for i := range rounds {
@@ -47,7 +52,7 @@ func TestNothingIsLostWhenAPlanIsKilled(t *testing.T) {
 			w, c := planWorld(t, "review", before)
 			restored := planBaseline(w)
 			id := planApprove(w, planValid(c, ops...))
-			planKill(w, id, "d05/done")
+			planKill(w, id, reached(rounds/12))
 
 			halfway := planBaseline(w)
 			contains(t, w.serve().call("workspace_roots", nil).text, id)
@@ -56,7 +61,7 @@ func TestNothingIsLostWhenAPlanIsKilled(t *testing.T) {
 			halfway()
 
 			if then == "killed again" {
-				planKill(w, id, "d30/done")
+				planKill(w, id, reached(rounds/2))
 			}
 			if then != "undone" {
 				w.run("apply", id).wants(0)

@@ -149,6 +149,7 @@ func TestTidyingThreeHundredFilesLeavesNoFolderBehind(t *testing.T) {
 func TestGoSourceTreeIsReorganisedAndRestored(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
+	needProgram(t, "go")
 	goroot, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()
 	must(t, err)
 	w := newWorld(t, "review")

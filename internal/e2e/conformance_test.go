@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -64,6 +65,7 @@ func TestConformanceOfChanges(t *testing.T) {
 			continue
 		}
 		t.Run(row.name, func(t *testing.T) {
+			needRenames(t, row.name)
 			onBackends(t, "", row.before, func(t *testing.T, b backend) {
 				before, after := b.tree(), withBareLinks(row.after)
 				id := planValid(b.client, row.ops...)
@@ -126,9 +128,13 @@ func TestConformanceOfStalePlansAndLaterWork(t *testing.T) {
 func TestConformanceOfReads(t *testing.T) {
 	skipIfShort(t)
 	const key = "-----BEGIN PRIVATE KEY-----\nneedleMIIEvQIBADANBg\n-----END PRIVATE KEY-----\n"
+	quoted := `it's "q" & co.txt`
+	if runtime.GOOS == "windows" { // where no name has a double quote
+		quoted = "it's q & co.txt"
+	}
 	tree := files{
 		"a.txt":                  "one\r\nneedle\r\n",
-		"it's \"q\" & co.txt":    "needle",
+		quoted:                   "needle",
 		"Re\u0301sume\u0301.txt": "cv",
 		"empty":                  "",
 		"binary":                 "\x00needle",
@@ -149,13 +155,13 @@ func TestConformanceOfReads(t *testing.T) {
 		b.world.preloadPDFium()
 		b.finds("fs_list", args{"path": "d"}, "d/.gitignore", "d/deep", "d/twin.txt", "d/x.log")
 		b.finds("fs_search_files", args{"pattern": "*.txt"}, "Re\u0301sume\u0301.txt", "a.txt", "d/twin.txt",
-			"it's \"q\" & co.txt")
+			quoted)
 		var hits []string
 		for _, match := range result[foundPage](b.call("fs_search_content",
 			args{"query": "needle", "documents": true})).Matches {
 			hits = append(hits, fmt.Sprint(match.Path, ":", match.Line))
 		}
-		equal(t, hits, []string{"a.txt:2", "d/deep/b.md:1", "it's \"q\" & co.txt:1", "report.pdf:3"})
+		equal(t, hits, []string{"a.txt:2", "d/deep/b.md:1", quoted + ":1", "report.pdf:3"})
 
 		for path, want := range map[string]string{
 			"a.txt":                "one\nneedle",
@@ -163,7 +169,7 @@ func TestConformanceOfReads(t *testing.T) {
 			"R\u00e9sum\u00e9.txt": "cv",
 			"to-d/twin.txt":        "cv",
 			"empty":                "",
-			"it's \"q\" & co.txt":  "needle",
+			quoted:                 "needle",
 			"vendor/v.txt":         "needle",
 			"./d/../d/twin.txt":    "cv",
 		} {

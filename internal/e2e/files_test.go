@@ -24,16 +24,21 @@ func (w *world) path(name string) string { return filepath.Join(w.root, filepath
 
 func (w *world) write(tree files) {
 	w.t.Helper()
+	links := map[string]string{}
 	for name, content := range tree {
 		path := w.path(name)
 		must(w.t, os.MkdirAll(filepath.Dir(path), 0o755))
 		if strings.HasSuffix(name, "/") {
 			must(w.t, os.MkdirAll(path, 0o755))
 		} else if target, ok := strings.CutPrefix(content, "-> "); ok {
-			disktest.Symlink(w.t, target, path)
+			links[path] = target
 		} else {
 			must(w.t, os.WriteFile(path, []byte(content), 0o644))
 		}
+	}
+	// Links come last, since on Windows a link to a folder is of another kind than one to a file or to nothing.
+	for path, target := range links {
+		disktest.Symlink(w.t, target, path)
 	}
 }
 
@@ -59,9 +64,9 @@ func (w *world) read(name string) string {
 func snapshot(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	state := map[string]string{}
-	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		must(t, err)
-		info, err := entry.Info()
+		info, err := os.Lstat(path) // on Windows, the time in a folder's listing may be out of date
 		must(t, err)
 		detail := info.Mode().String()
 		if info.Mode().IsRegular() {

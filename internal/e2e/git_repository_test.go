@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// noGitConfig keeps this machine's settings away from git.
-var noGitConfig = []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+// noGitConfig keeps this machine's settings away from git. Git for Windows knows /dev/null, and may refuse NUL.
+var noGitConfig = []string{"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1"}
 
 // A testRepo is a real repository at dir, which is relative to the world's root.
 type testRepo struct {

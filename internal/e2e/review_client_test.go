@@ -62,12 +62,12 @@ func TestModelCannotApproveInAClientWithoutThePlansOwnTicket(t *testing.T) {
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
 		w := emptyWorld(t)
 		w.configure(inClient)
-		w.write(files{"a": "old words\n", "b": "b", "c": "c", "<img>": "d"})
+		w.write(files{"a": "old words\n", "b": "b", "c": "c", "&lt;img": "d"})
 		c := connect(t, w.command("serve"), newMCPClient(showsApps()), &mcp.ClientSessionOptions{ProtocolVersion: version})
 
-		first, second := c.showNew(planEdit("a", "old", "new")), c.showNew(move("b", "b2"), move("<img>", "d"))
+		first, second := c.showNew(planEdit("a", "old", "new")), c.showNew(move("b", "b2"), move("&lt;img", "d"))
 		contains(t, first.HTML, "new")
-		contains(t, second.HTML, "&lt;img&gt;")
+		contains(t, second.HTML, "&amp;lt;img")
 		c.spend(first.ID, "guess").fails("approval_invalid")
 		c.spend(first.ID, second.Ticket).fails("approval_invalid")
 		c.spend(second.ID, second.Ticket).fails("approval_invalid") // a wrong try spends it

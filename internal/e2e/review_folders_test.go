@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"remit/internal/e2e/disktest"
 )
 
 // asksAbout waits for the dialog of a change to the settings, and returns its text.
@@ -194,8 +195,8 @@ func TestReviewTrustsOnlyTheChangesThatItShowed(t *testing.T) {
 	b.shows("#done", "are trusted")
 	c.call("workspace_roots", nil).fails("")
 	w.run("routine", "list").wants(0, "It has stopped")
-	if runtime.GOOS == "windows" {
-		return // where making a link takes a privilege
+	if !disktest.TrySymlink("in", w.path("probe")) {
+		return // the rest needs a link
 	}
 
 	must(t, os.Rename(w.path("in"), w.path("moved")))

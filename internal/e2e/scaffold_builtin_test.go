@@ -76,6 +76,7 @@ func TestScaffoldedPythonRuns(t *testing.T) {
 func TestScaffoldedGoPassesVet(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
+	needProgram(t, "go")
 	for _, module := range []string{"hello", "example.com/you/my-tool/v2"} {
 		w := scaffoldBuiltin(t, "go_cli", "module="+module)
 		contains(t, w.read("p/go.mod"), "module "+module+"\n")

@@ -127,6 +127,9 @@ func TestInnermost(t *testing.T) {
 func TestPathsThatOnlyAShellWouldExpandAreRefused(t *testing.T) {
 	rules := open(t, "~/a.txt", "$DATA/a.txt").Rules()
 	for _, given := range []string{"~/new", "$HOME/a", "${X}/a", `%APPDATA%\a`, "C:/a", "file:///a", "~ada/a"} {
+		if filepath.IsAbs(given) {
+			continue // on Windows, C:/a is a host path like any other
+		}
 		wantCode(t, rules.CheckGiven(t.Context(), given, true), fault.OutsideWorkspace)
 	}
 	for _, given := range []string{"./~/new", "$DATA/new", "~$lock.docx", "100%.txt", "$5/a"} {

@@ -169,9 +169,9 @@ func (r *rig) state(withTimes bool) map[string]string {
 func (r *rig) stateOf(root string, withTimes bool) map[string]string {
 	r.t.Helper()
 	state := map[string]string{}
-	must(r.t, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+	must(r.t, fs.WalkDir(os.DirFS(root), ".", func(path string, _ fs.DirEntry, err error) error {
 		must(r.t, err)
-		info, err := entry.Info()
+		info, err := os.Lstat(filepath.Join(root, path)) // on Windows, the time in a listing may be out of date
 		must(r.t, err)
 		target, _ := os.Readlink(filepath.Join(root, path))
 		state[path] = info.Mode().String() + target
