@@ -39,7 +39,7 @@ func TestActivityTellsWhatWasReadAndChanged(t *testing.T) {
 	t.Parallel()
 	w, b := newWorld(t, "review"), newBrowser(t)
 	w.aroundNoon()
-	const menu = "Cafe\u0301 <b>menu.txt"
+	menu := markupName("Cafe\u0301 <b>menu.txt")
 	long := "Archive/" + strings.Repeat("a_very_long_name_", 9) + ".txt"
 	w.write(files{
 		"invoice.txt": "total 12", "draft.txt": "second", menu: "soup", long: "long", "found.txt": "needle",

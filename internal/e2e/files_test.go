@@ -3,9 +3,11 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
+	"html"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,6 +20,15 @@ import (
 // files maps paths to content. A path ending in "/" is a folder, and content
 // starting with "-> " is a link's target.
 type files map[string]string
+
+// markupName returns a file name that holds HTML, which a page must show as text. Windows allows no "<", ">"
+// or double quote in a name, so there they are spelled as HTML's entities.
+func markupName(name string) string {
+	if runtime.GOOS == "windows" {
+		return html.EscapeString(name)
+	}
+	return name
+}
 
 // path is the host path of name, which is relative to the root.
 func (w *world) path(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }

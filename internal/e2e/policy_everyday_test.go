@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/base64"
 	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -88,7 +89,11 @@ func TestPathsThatOnlyAShellWouldExpandAreOutside(t *testing.T) {
 			`\\server\share\x`, "file:///home/ann/",
 		} {
 			if _, err := os.Stat(w.path("~")); err != nil { // a real folder of that name can be read
-				c.call("fs_list", args{"path": to}).fails("outside_workspace", `"./"`)
+				refusal := c.call("fs_list", args{"path": to})
+				refusal.fails("outside_workspace")
+				if filepath.IsLocal(to) { // or no item can be named so, as on Windows with a colon
+					contains(t, refusal.text, `"./"`)
+				}
 			}
 			planRejects(t, c.propose(planMove("a.txt", to)), 0, "outside_workspace")
 			planRejects(t, c.propose(planFolder(to)), 0, "outside_workspace")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"html"
 	"slices"
 	"strings"
 	"testing"
@@ -59,15 +60,16 @@ func (c *client) spend(id, ticket string) reply {
 
 func TestModelCannotApproveInAClientWithoutThePlansOwnTicket(t *testing.T) {
 	t.Parallel()
+	image := markupName("<img>")
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
 		w := emptyWorld(t)
 		w.configure(inClient)
-		w.write(files{"a": "old words\n", "b": "b", "c": "c", "&lt;img": "d"})
+		w.write(files{"a": "old words\n", "b": "b", "c": "c", image: "d"})
 		c := connect(t, w.command("serve"), newMCPClient(showsApps()), &mcp.ClientSessionOptions{ProtocolVersion: version})
 
-		first, second := c.showNew(planEdit("a", "old", "new")), c.showNew(move("b", "b2"), move("&lt;img", "d"))
+		first, second := c.showNew(planEdit("a", "old", "new")), c.showNew(move("b", "b2"), move(image, "d"))
 		contains(t, first.HTML, "new")
-		contains(t, second.HTML, "&amp;lt;img")
+		contains(t, second.HTML, html.EscapeString(image))
 		c.spend(first.ID, "guess").fails("approval_invalid")
 		c.spend(first.ID, second.Ticket).fails("approval_invalid")
 		c.spend(second.ID, second.Ticket).fails("approval_invalid") // a wrong try spends it

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -50,7 +51,11 @@ func TestReviewAddsChangesAndRemovesFolders(t *testing.T) {
 	t.Parallel()
 	w, b := emptyWorld(t), newBrowser(t)
 	w.configure("# my note\nworkspaces:\n  w: {path: '$ROOT', writes: review}\n")
-	w.write(files{"a": "a", "b": "b", "../Documents/Taxes <2026>/x": "x", "../Documents/Letters/": "",
+	taxes := "Taxes <2026>"
+	if runtime.GOOS == "windows" { // where no name has such brackets
+		taxes = "Taxes &2026"
+	}
+	w.write(files{"a": "a", "b": "b", "../Documents/" + taxes + "/x": "x", "../Documents/Letters/": "",
 		"../Documents/a-file": "", "../Downloads/": ""})
 	bundle, other := w.serve("--open-browser", "root"), w.serve("root")
 	applied := bundle.propose(args{"op": "trash", "path": "a"})
@@ -64,13 +69,13 @@ func TestReviewAddsChangesAndRemovesFolders(t *testing.T) {
 	b.until("document.activeElement.textContent == 'Documents' && document.body.ariaBusy == 'false'")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.until("document.activeElement.textContent == 'Letters' && document.body.ariaBusy == 'false'")
-	equal(t, b.text("#chooser-list button"), "Up one level|Letters|Taxes <2026>")
+	equal(t, b.text("#chooser-list button"), "Up one level|Letters|"+taxes)
 	equal(t, b.text("#chooser-add"), "Add “Documents”…")
 	b.checkLayout("folders-chooser")
 	b.do(chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent("t"), chromedp.KeyEvent(kb.Enter))
 	b.shows("#chooser-list", "no folders")
 	b.press("addFolder")
-	contains(t, b.asksAbout(), filepath.Join(w.base, "Documents", "Taxes <2026>"), "changes that you approve")
+	contains(t, b.asksAbout(), filepath.Join(w.base, "Documents", taxes), "changes that you approve")
 	b.agreeTo("is added")
 	equal(t, bundle.rootsByID()["taxes-2026"].Available, true)
 	equal(t, len(other.rootsByID()), 1)

@@ -99,9 +99,10 @@ func TestReviewShowsARoutinesRulesAndADocumentsCells(t *testing.T) {
 	b := newBrowser(t)
 	page := b.review(w) + "/plans/"
 
-	b.open(page + result[proposal](proposeRoutine(c, "7d", toOut(planGlob("*.pdf", "<b>Inbox")))).ID)
-	contains(t, b.text("#routine"), "every 7 days", `matching "*.pdf"`, "<b>Inbox", "in the workspace out")
-	contains(t, b.text("#steps"), "in: a.pdf → out: <b>Inbox/a.pdf")
+	inbox := markupName("<b>Inbox")
+	b.open(page + result[proposal](proposeRoutine(c, "7d", toOut(planGlob("*.pdf", inbox)))).ID)
+	contains(t, b.text("#routine"), "every 7 days", `matching "*.pdf"`, inbox, "in the workspace out")
+	contains(t, b.text("#steps"), "in: a.pdf → out: "+inbox+"/a.pdf")
 	b.checkLayout("routine")
 
 	b.open(page + planValid(c, args{"op": "write", "path": "a.xlsx", "values": raw(`[["Rent", 900]]`)},

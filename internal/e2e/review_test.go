@@ -140,7 +140,7 @@ func TestReviewShowsNamesAndContentAsText(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	w, b := newWorld(t, "review"), newBrowser(t)
-	const markup = `<img src=x onerror="document.title='ran'">`
+	markup := markupName(`<img src=x onerror="document.title='ran'">`)
 	w.write(files{"a\u202egpj.exe": "a"})
 	p := result[proposal](w.serve().call("propose_operations", args{"note": "</blockquote>" + markup, "ops": []args{
 		move("a\u202egpj.exe", markup+"/b"),
@@ -159,7 +159,7 @@ func TestReviewShowsNamesAndContentAsText(t *testing.T) {
 		".words":       markup,
 		"#outlines":    markup,
 		".steps":       `a\u202egpj.exe`,
-		".rejected":    "<img",
+		".rejected":    markupName("<img"),
 		".diff":        `</pre><script>alert(1)</script>\x1b[2J`,
 		".steps .warn": "Only you can approve this",
 	} {

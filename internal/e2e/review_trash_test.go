@@ -103,18 +103,19 @@ func (v visit) rows(w *world, action string) (outcomes []string) {
 func restoreButton(name string) string { return fmt.Sprintf("[aria-label='Restore %s']", name) }
 
 func TestTrashRestoresOneItemAndTheRestCanStillBeUndone(t *testing.T) {
+	notes := markupName("<b>notes.txt")
 	onBothVisits(t, func(t *testing.T, begin func(*world) visit) {
 		w, c := planWorld(t, "review", files{
-			"Tax/return 2024.pdf": "tax", "<b>notes.txt": "notes", "todo.md": "old\n", "Old photos/1.jpg": "1",
+			"Tax/return 2024.pdf": "tax", notes: "notes", "todo.md": "old\n", "Old photos/1.jpg": "1",
 			"Old photos/2.jpg": "2", "keep.txt": "keep", "setup.dmg": strings.Repeat("x", 300_000),
 		})
 		before := snapshot(t, w.root)
-		id := planApply(c, planApprove(w, planValid(c, planTrash("Tax/return 2024.pdf"), planTrash("<b>notes.txt"),
+		id := planApply(c, planApprove(w, planValid(c, planTrash("Tax/return 2024.pdf"), planTrash(notes),
 			planOverwrite("todo.md", "new\n"), planTrash("Old photos"), planTrash("setup.dmg"),
 			planMove("keep.txt", "Kept/"))))
 		v := begin(w)
 		v.page("/trash")
-		equal(t, v.text(".kept .name"), "return 2024.pdf|<b>notes.txt|todo.md|Old photos|setup.dmg")
+		equal(t, v.text(".kept .name"), "return 2024.pdf|"+notes+"|todo.md|Old photos|setup.dmg")
 		contains(t, v.text(".kept"), "4 trashed items and 1 earlier version", "/Tax · 3 B", "2 files, 2 B")
 		contains(t, v.text("#trash-total"), "5 items", "293 KiB")
 		v.look("trash")

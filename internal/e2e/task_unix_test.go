@@ -8,13 +8,6 @@ import (
 	"testing"
 )
 
-type taskResult struct {
-	ExitCode            *int
-	Signal              string
-	TimedOut, Truncated bool
-	Stdout, Stderr      string
-}
-
 // taskWorld enables the task "t", which runs script and has the given further keys.
 func taskWorld(t *testing.T, script, keys string) *world {
 	t.Helper()
@@ -23,11 +16,6 @@ func taskWorld(t *testing.T, script, keys string) *world {
 	w.configure("workspaces: {w: {path: '$ROOT', tasks: [t]}}\ntasks: {t: {command: [sh, '$ROOT/t.sh'], " + keys +
 		"}}\n")
 	return w
-}
-
-func (c *client) runTask() taskResult {
-	c.t.Helper()
-	return result[taskResult](c.call("task_run", args{"taskId": "t"}))
 }
 
 func TestTaskRunsAsDeclaredAndOnRecord(t *testing.T) {

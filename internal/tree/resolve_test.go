@@ -2,7 +2,6 @@ package tree_test
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"testing"
 
