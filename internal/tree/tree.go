@@ -49,6 +49,8 @@ type Info struct {
 	// OnlineOnly is set for a local item whose content a sync service, such as iCloud Drive or OneDrive,
 	// has not put on this computer. Reading such a file, or listing such a folder, downloads it.
 	OnlineOnly bool
+	// Hidden is set for an item that Windows or macOS hides by an attribute, whatever its name.
+	Hidden bool
 }
 
 // RemoteInfo is what else is known of an item that a remote service stores.

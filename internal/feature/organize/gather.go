@@ -98,7 +98,7 @@ func regularFiles(ctx context.Context, items []workspace.Item) (files []File) {
 }
 
 func fileOf(path string, info tree.Info) File {
-	file := File{Name: tree.Name(path), Size: info.Size, Modified: info.ModTime}
+	file := File{Name: tree.Name(path), Size: info.Size, Modified: info.ModTime, hidden: info.Hidden}
 	if info.Remote != nil {
 		file.MimeType = info.Remote.MimeType
 	}
@@ -126,7 +126,7 @@ func dependenciesAmong(entries []tree.Entry) dependencies {
 // mustStay reports whether a file must stay where it is, unseen by any engine.
 func (d dependencies) mustStay(file File) bool {
 	name := glob.Fold(file.Name)
-	isSystemFile := isHidden(name) || strings.HasPrefix(name, "~$") || systemFiles[name]
+	isSystemFile := file.hidden || isHidden(name) || strings.HasPrefix(name, "~$") || systemFiles[name]
 	return isSystemFile || d.pages[name] || d.downloads.Unfinished(file.Name, file.Size)
 }
 

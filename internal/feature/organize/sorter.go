@@ -12,6 +12,8 @@ type File struct {
 	Size     int64
 	Modified time.Time
 	Sample   string // the start of its text, masked and bounded; empty if it has none
+
+	hidden bool // by an attribute
 }
 
 // A Job is a folder to be organised.

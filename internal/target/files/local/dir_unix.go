@@ -130,6 +130,7 @@ func infoOf(st *unix.Stat_t) tree.Info {
 		Links:   int(st.Nlink),
 	}
 	info.OnlineOnly = isDataless(st)
+	info.Hidden = hasHiddenFlag(st)
 	if holes := st.Size - st.Blocks*512; holes >= minHoles && !info.OnlineOnly {
 		info.Holes = holes
 	}

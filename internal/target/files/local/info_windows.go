@@ -41,6 +41,7 @@ func infoOf(item *os.File) (tree.Info, error) {
 		Volume:     uint64(facts.VolumeSerialNumber),
 		Links:      int(facts.NumberOfLinks),
 		OnlineOnly: attributes.IsOnlineOnly(),
+		Hidden:     facts.FileAttributes&(windows.FILE_ATTRIBUTE_HIDDEN|windows.FILE_ATTRIBUTE_SYSTEM) != 0,
 	}
 	if facts.FileAttributes&windows.FILE_ATTRIBUTE_READONLY != 0 {
 		info.Mode = 0o444

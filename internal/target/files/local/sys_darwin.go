@@ -14,3 +14,5 @@ func openRoot(path string) (*dir, error) {
 func renameNoReplace(from, to dirEntry) error {
 	return unix.RenameatxNp(from.dir.fd, from.rawName(), to.dir.fd, to.rawName(), unix.RENAME_EXCL)
 }
+
+func hasHiddenFlag(st *unix.Stat_t) bool { return st.Flags&unix.UF_HIDDEN != 0 }

@@ -40,3 +40,6 @@ func (d *dir) canSyncDisk() bool { return d.onNativeDisk() }
 func (d *dir) syncDisk() error {
 	return sysCall("syncfs", ".", func() error { return unix.Syncfs(d.fd) })
 }
+
+// hasHiddenFlag is false, since on Linux only its name hides an item.
+func hasHiddenFlag(*unix.Stat_t) bool { return false }
