@@ -216,7 +216,8 @@ func (r *Rules) Locate(ctx context.Context, given string) (string, error) {
 // reservedName returns the error for a relative path that Windows takes for a device, a stream or a drive, or nil.
 func reservedName(given string) error {
 	clean := path.Clean(filepath.ToSlash(given))
-	if filepath.IsAbs(given) || path.IsAbs(clean) || strings.HasPrefix(clean, "..") {
+	isForeign := alwaysForeign().MatchString(given) || likelyForeign().MatchString(given)
+	if isForeign || filepath.IsAbs(given) || path.IsAbs(clean) || strings.HasPrefix(clean, "..") {
 		return nil
 	}
 	for name := range strings.SplitSeq(clean, "/") {
