@@ -1,6 +1,6 @@
-// Package web is the person's side in a browser: the pages on which plans are
-// read, approved and undone. It runs in a process of its own, so the assistant's
-// side never holds the code that approves.
+// Package web is the person's side in a browser: the pages on which plans are read, approved and undone, and
+// folders, the trash and passkeys are managed. The pages are served by a process of their own. Only ClientApp and
+// OpenSignedIn run in the MCP server's process, which is handed them and cannot import this package.
 package web
 
 import (
