@@ -61,6 +61,10 @@ func (p progress) extend(ctx context.Context, file io.ReaderAt, size, limit int6
 		if n, err := file.ReadAt(chunk, p.read); n < len(chunk) {
 			return p, err
 		}
+		if p.read == 0 && len(chunk) > firstBlock {
+			// This read goes straight past the first block, by which a later scan may compare the file.
+			p.head = sha256.Sum256(chunk[:firstBlock])
+		}
 		sum.Write(chunk)
 		p.read += int64(len(chunk))
 		if ctx.Err() != nil {
