@@ -101,8 +101,20 @@ func (c *client) workerPeak() (total int) {
 }
 
 func megabytesOf(pid int, field string) int {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
-	digits := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]
-	kilobytes := must(strconv.Atoi(string(digits)))
-	return (kilobytes + 1023) / 1024
+	megabytes, running := readMegabytes(pid, field)
+	if !running {
+		log.Fatalf("process %d ended before its %s was read", pid, field)
+	}
+	return megabytes
+}
+
+// readMegabytes is megabytesOf for a process that may have ended, and then has no figures.
+func readMegabytes(pid int, field string) (megabytes int, running bool) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	found := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)
+	if err != nil || found == nil {
+		return 0, false
+	}
+	kilobytes := must(strconv.Atoi(string(found[1])))
+	return (kilobytes + 1023) / 1024, true
 }

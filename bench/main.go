@@ -9,6 +9,7 @@ import (
 	"log"
 	"regexp"
 	"runtime"
+	"time"
 )
 
 var (
@@ -57,7 +58,9 @@ func main() {
 	fmt.Println("| Work | Remit | Against | Ratio | Target | |\n|---|---|---|---|---|---|")
 	for _, group := range groups {
 		if must(regexp.MatchString(*only, group.name)) && (!group.onlyIfNamed || *only != "") {
+			began := time.Now()
 			group.run()
+			log.Printf("The group %q took %v.", group.name, time.Since(began).Round(time.Second))
 		}
 	}
 }

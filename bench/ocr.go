@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"log"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -37,7 +38,8 @@ func scannedPage(random *rand.Rand) *image.Gray {
 func benchOCR() {
 	const (
 		pageCount = 20
-		maxRuns   = 3 // each takes a minute or more
+		maxRuns   = 3       // each takes a minute or more
+		allLines  = 100_000 // fs_read's default would stop after eight pages
 	)
 	defer func(asked int) { *runs = asked }(*runs)
 	*runs = min(*runs, maxRuns)
@@ -60,7 +62,13 @@ func benchOCR() {
 
 	compare(fmt.Sprintf("OCR of %d scanned pages", pageCount), func() (time.Duration, int) {
 		check(os.RemoveAll(filepath.Join(home, "cache", "text")))
-		read, took := call[struct{ Content string }](c, "fs_read", args{"path": "scan.pdf", "maxLines": 2000})
+		read, took := call[struct {
+			Content   string
+			Truncated bool
+		}](c, "fs_read", args{"path": "scan.pdf", "maxLines": allLines})
+		if read.Truncated {
+			log.Fatal("fs_read gave only a part of the scan, so its needles cannot be counted")
+		}
 		return took, strings.Count(read.Content, "needle")
 	}, "tesseract", tesseractTrial(pictures), 1.2)
 }

@@ -73,6 +73,7 @@ func bareRenames() trial {
 // benchExtract times proposing and applying the extraction of a zip, against unzip and sync.
 func benchExtract() {
 	root := must(os.MkdirTemp(*work, "extract"))
+	defer func() { check(os.RemoveAll(root)) }() // each round leaves 1 GB, and the next group needs 15
 	writeZip(filepath.Join(root, "source.zip"), addSourceFiles)
 	writeZip(filepath.Join(root, "large.zip"), func(out *zip.Writer) { addLargeFiles(out, 5, 100<<20) })
 	c := serve(newHome(root))

@@ -28,7 +28,10 @@ func benchReview() {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost"),
 	)
-	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	// Without a deadline, a page that never meets a condition would be waited on for ever.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(*runs+2)*30*time.Second)
+	defer cancel()
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	defer quit()
 	ctx, closeTab := chromedp.NewContext(ctx)
 	defer closeTab()

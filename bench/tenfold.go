@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -63,8 +64,8 @@ func startUp(dir string) measure {
 	})
 }
 
-func peakMemory(c *client, growth float64) measure {
-	return measure{name: "Peak memory", unit: "MB", amount: float64(c.megabytes("VmHWM")), growth: growth}
+func peakMemory(megabytes int, growth float64) measure {
+	return measure{name: "Peak memory", unit: "MB", amount: float64(megabytes), growth: growth}
 }
 
 // measureFiles measures searches of n files, which it keeps in memory. On a disk a million of them
@@ -86,7 +87,7 @@ func measureFiles(n int) []measure {
 		calling("Search content", "fs_search_content", args{"query": "file 7777\\b", "regex": true}),
 		calling("Search names", "fs_search_files", args{"pattern": "7777.*"}),
 		calling("Map", "repo_map", args{}),
-		peakMemory(c, linear),
+		peakMemory(c.megabytes("VmHWM"), linear),
 	}
 }
 
@@ -120,7 +121,7 @@ func measureSteps(n int) []measure {
 		medianTime("Propose", linear, proposing),
 		medianTime("Apply", linear, applying),
 		medianTime("Undo", linear, undoing),
-		peakMemory(c, linear),
+		peakMemory(c.megabytes("VmHWM"), linear),
 	}
 }
 
@@ -145,18 +146,24 @@ func measureAudit(n int) []measure {
 			return time.Since(began)
 		})
 	}
-
-	// The memory of `audit verify` is read while it runs, since the peak that the system reports of
-	// a finished child is never below this process's own.
-	verifying := &client{server: command(dir, "audit", "verify")}
-	check(verifying.server.Start())
-	time.Sleep(time.Duration(n) * 4 * time.Microsecond)
-	memory := peakMemory(verifying, flat)
-	check(verifying.server.Wait())
 	return []measure{
 		startUp(dir),
 		running("Show the last rows", flat, "audit"),
 		running("Verify", linear, "audit", "verify"),
-		memory,
+		peakMemory(peakOfCommand(command(dir, "audit", "verify")), flat),
+	}
+}
+
+// peakOfCommand runs a command, and returns its peak memory in megabytes. It reads that while the command runs,
+// since the peak that the system reports of a finished child is never below this process's own.
+func peakOfCommand(cmd *exec.Cmd) (peak int) {
+	check(cmd.Start())
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		megabytes, running := readMegabytes(cmd.Process.Pid, "VmHWM")
+		if !running {
+			check(cmd.Wait())
+			return peak
+		}
+		peak = megabytes
 	}
 }
