@@ -9,19 +9,6 @@ import (
 	"remit/internal/text/glob"
 )
 
-// protected matches the files that make programs run or instruct an assistant: those of shells,
-// editors, CI and start-up. See [Protected].
-var protected = mustCompile(
-	".profile", ".bashrc", ".bash_{profile,login,logout,aliases}", ".bashrc.d",
-	".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
-	".kshrc", ".cshrc", ".tcshrc", ".login", ".logout", "**/.config/fish", "{,*_}profile.ps1",
-	".xprofile", ".xinitrc", ".xsession", ".xsessionrc", ".pam_environment",
-	".vscode", ".idea", ".claude", ".cursor", ".codex", ".gemini",
-	".mcp.json", ".claude.json", ".cursorrules", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md",
-	"**/.github/workflows", ".gitlab-ci.yml", ".husky", ".gitattributes", ".gitmodules",
-	"autostart", "LaunchAgents", "LaunchDaemons", "**/systemd/user", "**/Start Menu/Programs/Startup",
-)
-
 func mustCompile(patterns ...string) glob.Set {
 	set, err := glob.Compile(patterns...)
 	if err != nil {
@@ -39,7 +26,7 @@ type Deny struct {
 	senders []senderRule
 	// roots holds each way to write the root's host path, folded. With them a built-in rule such
 	// as .config/gcloud still matches when the root is .config.
-	roots []string
+	roots []folderPath
 	// spellings remembers the folder that was last judged, since a walk judges its entries in turn.
 	spellings *atomic.Pointer[folderSpellings]
 	// rootRule is the built-in rule, if any, that names a place which holds the root.
@@ -49,14 +36,14 @@ type Deny struct {
 // At returns a copy of d that knows a host path of the workspace's root, so that built-in rules
 // apply to the folders above the root too. Call it for each way to write that path.
 func (d Deny) At(host string) Deny {
-	root := strings.Trim(glob.Fold(filepath.ToSlash(host)), "/")
+	root := newFolderPath(strings.Trim(glob.Fold(filepath.ToSlash(host)), "/"))
 	if slices.Contains(d.roots, root) {
 		return d
 	}
 	d.roots = append(slices.Clip(d.roots), root)
 	d.spellings = new(atomic.Pointer[folderSpellings])
-	for place := root; place != "" && d.rootRule == ""; place, _ = splitLast(place) {
-		dir, name := splitLast(place)
+	for place := root.folded; place != "" && d.rootRule == ""; place, _ = glob.SplitLast(place) {
+		dir, name := glob.SplitLast(place)
 		ancestor := entry{names: appendOriginals(nil, name), folder: true}
 		builtin := ancestor.decide(builtinPlaces, dir)
 		if !builtin.denies {
@@ -98,7 +85,7 @@ const (
 // between the root and the entry. The path is relative to the root and has been
 // through [glob.Fold]; folder is true for folders and links.
 func (d Deny) Judge(folded string, folder bool) Denial {
-	dir, name := splitLast(folded)
+	dir, name := glob.SplitLast(folded)
 	if strings.HasPrefix(name, ".remit-") && strings.HasSuffix(name, ".tmp") {
 		return Denial{Rule: ".remit-*.tmp"}
 	}
@@ -134,7 +121,7 @@ func (d Deny) Judge(folded string, folder bool) Denial {
 
 // OperatorsRule returns the rule that would deny a folder at a folded path, or "". It leaves out the built-in ones.
 func (d Deny) OperatorsRule(folded string) (rule string) {
-	dir, name := splitLast(folded)
+	dir, name := glob.SplitLast(folded)
 	for _, list := range []glob.Set{d.global, d.own} {
 		if decided := (entry{names: []string{name}, folder: true}).decide(list, dir); decided.denies {
 			return decided.pattern
@@ -196,17 +183,27 @@ func (d Deny) hostSpellings(dir string) []string {
 	return last.spellings
 }
 
+// A folderPath is a folder's folded path, and that path as it would be if no folder on it were a copy.
+type folderPath struct{ folded, original string }
+
+func newFolderPath(folded string) folderPath {
+	return folderPath{folded: folded, original: originalFolders(folded)}
+}
+
 // dirSpellings returns a folder's path from the workspace's root and from the top of
 // the host, each also as it would be if no folder on it were a copy.
-func dirSpellings(dir string, roots []string) []string {
-	dirs := []string{dir}
-	for _, root := range roots {
-		dirs = append(dirs, strings.Trim(root+"/"+dir, "/"))
-	}
-	for _, spelling := range dirs {
-		if original := originalFolders(spelling); original != spelling {
-			dirs = append(dirs, original)
+func dirSpellings(dir string, roots []folderPath) []string {
+	dirs := make([]string, 0, 2*(1+len(roots)))
+	inside := newFolderPath(dir)
+	addUnder := func(root folderPath) {
+		dirs = append(dirs, strings.Trim(root.folded+"/"+inside.folded, "/"))
+		if root.original != root.folded || inside.original != inside.folded {
+			dirs = append(dirs, strings.Trim(root.original+"/"+inside.original, "/"))
 		}
+	}
+	addUnder(folderPath{})
+	for _, root := range roots {
+		addUnder(root)
 	}
 	return dirs
 }
@@ -218,14 +215,3 @@ func (d decision) lifts(builtin decision) bool {
 }
 
 func (d decision) denial() Denial { return Denial{Rule: d.pattern, Copy: d.name > 0} }
-
-// splitLast splits a path at its last slash. dir is "" if there is none.
-func splitLast(path string) (dir, name string) {
-	i := strings.LastIndexByte(path, '/')
-	return path[:max(i, 0)], path[i+1:]
-}
-
-// Protected returns the rule by which a path, or a folder above it, waits for a
-// person even under `writes: auto`, or "". Every rule holds at any depth. The
-// path has been through [glob.Fold] and has no leading slash.
-func Protected(folded string) string { return protected.Covering(folded, true) }

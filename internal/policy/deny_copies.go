@@ -192,9 +192,10 @@ func isDate(text string) bool {
 
 // originalFolders returns a folded path with the marks of copies taken off every name.
 func originalFolders(path string) string {
+	var buffer [8]string // keeps the originals off the heap
 	names := strings.Split(path, "/")
 	for i, name := range names {
-		for _, original := range appendOriginals(nil, name) {
+		for _, original := range appendOriginals(buffer[:0], name) {
 			// The shortest name that is still as hidden as this one is the least marked.
 			equallyHidden := (original[0] == '.') == (name[0] == '.')
 			if len(original) < len(names[i]) && equallyHidden {

@@ -14,7 +14,7 @@ func denies(deny Deny, path string) bool {
 		if deny.Judge(entry, folder).Rule != "" {
 			return true
 		}
-		entry, _ = splitLast(entry)
+		entry, _ = glob.SplitLast(entry)
 	}
 	return false
 }

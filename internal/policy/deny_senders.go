@@ -111,11 +111,3 @@ func (d Deny) JudgeSender(address string) (rule string) {
 	}
 	return ""
 }
-
-// SenderRules returns those of the deny rules that name senders, as they were written.
-func (d Deny) SenderRules() (rules []string) {
-	for _, rule := range d.senders {
-		rules = append(rules, rule.written)
-	}
-	return rules
-}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ func (p *Policy) GoogleAccount(name string) Google {
 }
 
 // accountPattern is narrow because an account's name is part of the names of its files.
-var accountPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+var accountPattern = lazyPattern(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 
 const accountRule = "of up to 40 letters from a to z, digits, - and _"
 
@@ -82,7 +81,7 @@ func AccountName(typed string) (string, error) {
 	switch name := strings.ToLower(strings.TrimSpace(typed)); {
 	case name == "" || name == AccountLabel(DefaultAccount):
 		return DefaultAccount, nil
-	case accountPattern.MatchString(name):
+	case accountPattern().MatchString(name):
 		return name, nil
 	}
 	return "", fault.New(fault.InvalidArgument,
@@ -106,7 +105,7 @@ func (p *Policy) readGoogle(s setting, home string) {
 	}
 	p.GoogleAccounts = map[string]Google{}
 	for name, s := range accounts.entries() {
-		if !accountPattern.MatchString(name) || name == AccountLabel(DefaultAccount) {
+		if !accountPattern().MatchString(name) || name == AccountLabel(DefaultAccount) {
 			s.fail("expected a name other than default, in lower case, %s", accountRule)
 			continue
 		}
@@ -145,11 +144,11 @@ var resourceKey = scalar("what follows resourcekey= in the folder's link", func(
 	return v, ResourceKeyOf("?resourcekey="+v) == v && v != ""
 })
 
-var resourceKeyPattern = regexp.MustCompile(`(?i)[?&]resourcekey=([\w-]+)`)
+var resourceKeyPattern = lazyPattern(`(?i)[?&]resourcekey=([\w-]+)`)
 
 // ResourceKeyOf returns the resource key in a Drive URL, or "".
 func ResourceKeyOf(url string) string {
-	if m := resourceKeyPattern.FindStringSubmatch(unwrapURL(url)); m != nil {
+	if m := resourceKeyPattern().FindStringSubmatch(unwrapURL(url)); m != nil {
 		return m[1]
 	}
 	return ""
@@ -157,13 +156,13 @@ func ResourceKeyOf(url string) string {
 
 // googleIDPattern matches a bare id, or a URL with one. The id is the last group that matches, since Drive's page
 // for phones puts a folder's whole path in the URL. What else may follow an id, such as /edit, is shorter than one.
-var googleIDPattern = regexp.MustCompile(`^([\w-]+)$|` +
+var googleIDPattern = lazyPattern(`^([\w-]+)$|` +
 	`^(?:https?://)?(?:drive|docs)\.google\.com/\S*?` +
 	`(?:\bfolders/([\w-]+)(?:/([\w-]{15,}))*|(?:\bd/|[?&]id=)([\w-]+))(?:[/?#&]\S*)?$`)
 
 // GoogleID returns the id in a Drive or Sheets URL, or the id itself.
 func GoogleID(v string) (string, bool) {
-	m := googleIDPattern.FindStringSubmatch(unwrapURL(v))
+	m := googleIDPattern().FindStringSubmatch(unwrapURL(v))
 	if m == nil {
 		return "", false
 	}

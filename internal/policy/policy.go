@@ -124,7 +124,7 @@ func (w Workspace) Place() string {
 // Identity returns what a plan records of a workspace, given its real path or a service's id for it. It includes
 // any account but the default, so that a plan runs only under the account that it was made for.
 func (w Workspace) Identity(place string) string {
-	if w.Account != DefaultAccount && w.Kind != Mail { // whose place is its account
+	if w.Account != DefaultAccount && w.Kind != Mail { // a mail workspace's place already names its account
 		place += "@" + w.Account
 	}
 	return string(w.Kind) + ":" + place

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -84,12 +85,18 @@ var hostPath = scalar("an absolute path, or one that starts with ~/", func(v str
 	return path, err == nil && (filepath.IsAbs(v) || startsAtHome(v)) && !strings.ContainsRune(v, 0)
 })
 
+// lazyPattern returns a regular expression that is compiled on first use, for a setting that most
+// configurations lack.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // ocrLanguagePattern matches the names of tesseract's languages, such as eng and chi_sim, and of its scripts,
 // which some systems keep in a folder.
-var ocrLanguagePattern = regexp.MustCompile(`^([a-z]{3}(_\w+)?|(script/)?[A-Z][a-z]\w+|script/[A-Z]\w+)$`)
+var ocrLanguagePattern = lazyPattern(`^([a-z]{3}(_\w+)?|(script/)?[A-Z][a-z]\w+|script/[A-Z]\w+)$`)
 
 var ocrLanguage = scalar("tesseract's name for a language, such as eng, deu or chi_sim", func(v string) (string, bool) {
-	return v, ocrLanguagePattern.MatchString(v) && v != "osd" // which tells only how a page is turned
+	return v, ocrLanguagePattern().MatchString(v) && v != "osd" // which tells only how a page is turned
 })
 
 // patterns reads a list of glob patterns, and compiles it.

@@ -48,7 +48,7 @@ func (p Person) Reaches(ids ...string) bool {
 
 // PersonOf returns the person whom a principal names, if the policy lists them.
 func (p *Policy) PersonOf(principal string) (Person, bool) {
-	subject, isPerson := strings.CutPrefix(principal, subjectPrefix)
+	subject, isPerson := SubjectOf(principal)
 	person, listed := p.People[subject]
 	return person, isPerson && listed
 }

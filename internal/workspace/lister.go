@@ -67,7 +67,7 @@ func (l *lister) run(ctx context.Context, root tree.Dir, start tree.Place) error
 		ignores = below.Toward(path)
 	}
 	if folder != start.Path {
-		l.items = append(l.items, Item{Path: start.Path, Folded: l.start, Kind: start.Info.Kind, dir: dir})
+		l.add(Item{Path: start.Path, Folded: l.start, Kind: start.Info.Kind, dir: dir})
 		return nil
 	}
 	return l.walk(ctx, dir, path, ignores)
@@ -121,11 +121,11 @@ func (l *lister) walk(ctx context.Context, dir tree.Dir, folder string, ignores 
 			l.leftOut = append(l.leftOut, leftOut{path: path, why: Ignored})
 		case isFolder:
 			if l.scope.Folders {
-				l.items = append(l.items, Item{Path: path, Folded: folded, Kind: entry.Kind, dir: dir})
+				l.add(Item{Path: path, Folded: folded, Kind: entry.Kind, dir: dir})
 			}
 			err = l.descend(ctx, dir, entry.Name, path, ignores)
 		default:
-			l.items = append(l.items, Item{Path: path, Folded: folded, Kind: entry.Kind, dir: dir})
+			l.add(Item{Path: path, Folded: folded, Kind: entry.Kind, dir: dir})
 		}
 		if err == nil && (len(l.items) >= l.batchSize || len(l.leftOut) >= batchItems || len(l.finished) >= batchFolders) {
 			l.flush()
@@ -178,6 +178,15 @@ func endsWalk(ctx context.Context, err error) bool {
 	return errors.Is(err, ctx.Err()) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, fault.ErrLater)
 }
 
+// add puts an item in the current batch.
+func (l *lister) add(item Item) {
+	if l.items == nil {
+		l.items = make([]Item, 0, l.batchSize)
+	}
+	l.items = append(l.items, item)
+}
+
+// flush emits the current batch, and starts another.
 func (l *lister) flush() {
 	l.emit(l.batch)
 	l.batch = batch{}

@@ -166,15 +166,23 @@ func compileRule(text string) (rule, error) {
 
 	last := len(segments) - 1
 	r := rule{foldersOnly: foldersOnly, name: segments[last], parents: segments[:last]}
-	if pieces := r.name.pieces; pieces != nil {
-		if head := pieces[0]; head != "" {
-			r.first = head[0]
-		}
-		tail := pieces[len(pieces)-1]
-		r.ending = endingOf(tail)
-		r.endingMask = endingOf(strings.Repeat("\xff", len(tail)))
+	head, tail := r.name.literalEnds()
+	if head != "" {
+		r.first = head[0]
 	}
+	r.ending = endingOf(tail)
+	r.endingMask = endingOf(strings.Repeat("\xff", len(tail)))
 	return r, nil
+}
+
+// literalEnds returns the text that every name which matches the segment starts with, and ends with.
+func (s *segment) literalEnds() (head, tail string) {
+	const special = `*?[]\`
+	first := strings.IndexAny(s.text, special)
+	if first < 0 {
+		return s.text, s.text
+	}
+	return s.text[:first], s.text[strings.LastIndexAny(s.text, special)+1:]
 }
 
 func newSegment(text string) segment {

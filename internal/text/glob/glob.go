@@ -81,7 +81,7 @@ func (s Set) Covering(folded string, folder bool) string {
 		if pattern, selected := s.Decide(folded, folder); selected {
 			return pattern
 		}
-		folded, _ = splitLast(folded)
+		folded, _ = SplitLast(folded)
 	}
 	return ""
 }
@@ -89,7 +89,7 @@ func (s Set) Covering(folded string, folder bool) string {
 // Decide returns the last pattern that matches the path, as it was written, or
 // "". The path is selected if there is one and it does not begin with "!".
 func (s Set) Decide(folded string, folder bool) (pattern string, selected bool) {
-	dir, name := splitLast(folded)
+	dir, name := SplitLast(folded)
 	return s.DecideAmong(name, folder, func() []string { return []string{dir} })
 }
 
@@ -176,7 +176,7 @@ func matchFolders(segments []segment, dir string) bool {
 	retry := -1
 	retryDir := ""
 	for dir != "" {
-		above, name := splitLast(dir)
+		above, name := SplitLast(dir)
 		switch {
 		case i == 0 && segments[0].anyDepth:
 			return true
@@ -188,7 +188,7 @@ func matchFolders(segments []segment, dir string) bool {
 			i--
 			dir = above
 		case retry >= 0:
-			retryDir, _ = splitLast(retryDir)
+			retryDir, _ = SplitLast(retryDir)
 			i = retry
 			dir = retryDir
 		default:
@@ -198,8 +198,8 @@ func matchFolders(segments []segment, dir string) bool {
 	return !slices.ContainsFunc(segments[:i+1], func(s segment) bool { return !s.anyDepth })
 }
 
-// splitLast splits a path at its last slash. The dir of a path with no slash is "".
-func splitLast(path string) (dir, name string) {
+// SplitLast splits a path at its last slash. The dir of a path with no slash is "".
+func SplitLast(path string) (dir, name string) {
 	i := strings.LastIndexByte(path, '/')
 	return path[:max(i, 0)], path[i+1:]
 }

@@ -78,6 +78,7 @@ func TestMatch(t *testing.T) {
 		{patterns: "!keep.log *.log", yes: "keep.log", no: ""},
 		{patterns: "ab*ba", yes: "abba", no: "aba"},
 		{patterns: "[A-C]x [{,]y", yes: "bx {y ,y", no: "dx"},
+		{patterns: `wg[0-9].conf a\*b c\.d e[\]]`, yes: "wg0.conf a*b c.d e]", no: "wgx.conf wg0.con axb cd e"},
 		{patterns: `\!a \{b\} \[c\]`, yes: "!a {b} [c]", no: "a b c"},
 	} {
 		set := compile(t, strings.Fields(tc.patterns)...)
@@ -114,7 +115,7 @@ func TestMatchAgreesWithDoublestar(t *testing.T) {
 	}
 	for range 20_000 {
 		pattern := join(4, "**", "**", "a", "b", "a*", "*b", "a*b*a", "?", "{a,b/a}", "[ab]b") + "/" +
-			join(1, "a", "*b", "?")
+			join(1, "a", "*b", "?", "a?", "?b", "a[ab]a", "[!a]", "[ab]*a", "a[a-b]", "a?*")
 		path := join(6, "a", "a", "b", "ab", "aba")
 		got, want := compile(t, pattern).Match(path, false), doublestar.MatchUnvalidated(pattern, path)
 		if got != want {
