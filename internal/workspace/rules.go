@@ -1,11 +1,9 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"remit/internal/policy"
 	"remit/internal/text/glob"
 	"remit/internal/tree"
-	"remit/internal/tree/volume"
 )
 
 // Rules is the policy as it applies to one tree, for one tool. Rules compare
@@ -185,62 +182,6 @@ func (r *Rules) Admit(ctx context.Context, path string, folder bool) error {
 	return r.judge(ctx, path, r.fold(path), folder).refusal(path)
 }
 
-// maxPath is the longest path taken from a caller, as on Linux.
-const maxPath = 4096
-
-// Locate implements tree.Boundary.
-func (r *Rules) Locate(ctx context.Context, given string) (string, error) {
-	if len(given) > maxPath || strings.ContainsRune(given, 0) {
-		return "", fault.New(fault.InvalidArgument,
-			"%.100q is too long or holds a NUL. Give a path as listings show it.", given)
-	}
-	if strings.TrimSpace(given) == "" {
-		return tree.Root, nil
-	}
-	if r.ids != nil {
-		return r.locateByID(ctx, given)
-	}
-	if r.features.Remote {
-		return locateRemote(given)
-	}
-	clean := path.Clean(filepath.ToSlash(given))
-	if clean == ".." || strings.HasPrefix(clean, "../") {
-		clean = filepath.ToSlash(filepath.Join(r.root, clean))
-	}
-	if path.IsAbs(clean) || filepath.VolumeName(clean) != "" {
-		inside, ok := relativeTo(r.root, clean, tree.Spelling)
-		if !ok {
-			inside, _ = relativeTo(r.declared, clean, tree.Spelling)
-		}
-		clean = inside
-	}
-	// On Windows this also refuses devices and alternate data streams.
-	if !filepath.IsLocal(filepath.FromSlash(clean)) {
-		return "", cmp.Or(reservedName(given), outside(given))
-	}
-	return clean, nil
-}
-
-// reservedName returns the error for a relative path that Windows takes for a device, a stream or a drive, or nil.
-func reservedName(given string) error {
-	clean := path.Clean(filepath.ToSlash(given))
-	isForeign := alwaysForeign().MatchString(given) || likelyForeign().MatchString(given)
-	if isForeign || filepath.IsAbs(given) || path.IsAbs(clean) || strings.HasPrefix(clean, "..") {
-		return nil
-	}
-	for name := range strings.SplitSeq(clean, "/") {
-		if problem := volume.TraitsOf("ntfs").NameProblem(name); problem != "" {
-			return fault.New(fault.InvalidArgument, "%.80q %s. Choose another name.", name, problem)
-		}
-	}
-	return nil
-}
-
-func outside(given string) error {
-	return fault.New(fault.OutsideWorkspace,
-		`%q is outside the workspace. Give a path from its root, which is ".".`, given)
-}
-
 // Excluded reports whether walks pass over path.
 func (r *Rules) Excluded(path string, folder bool) bool {
 	return r.excluded(path, r.fold(path), folder)
@@ -256,79 +197,6 @@ func (r *Rules) excluded(path, folded string, folder bool) bool {
 		}
 	}
 	return false
-}
-
-// Permit fails if nothing may be changed at path.
-func (r *Rules) Permit(path string) error {
-	folded := r.fold(path)
-	if strings.Contains("/"+r.hostPrefix+folded+"/", "/.git/") {
-		return fault.New(fault.AccessDenied, "%q is Git's own data, which no plan may change. Use Git for that.", path)
-	}
-	for region := range r.governingRegions(path, folded) {
-		if region.depth > 0 && region.Writes == policy.WritesOff {
-			return readOnly(region.ID)
-		}
-		// Who may approve a plan goes by the workspaces that it names, and this one would not be among them.
-		if region.depth > 0 && region.SeparateApprover && !r.hasSeparateApprover() {
-			return fault.New(fault.AccessDenied, "%q lies in workspace %q, whose plans need a second person's "+
-				"approval. Propose the change in that workspace.", path, region.ID)
-		}
-	}
-	return nil
-}
-
-// hasSeparateApprover reports whether the workspace that was opened forbids a plan's author to approve it.
-func (r *Rules) hasSeparateApprover() bool {
-	return slices.ContainsFunc(r.regions, func(one region) bool { return one.own && one.SeparateApprover })
-}
-
-// Allows reports whether the operator lets an operation be used at path.
-func (r *Rules) Allows(op string, path string) bool {
-	for region := range r.governingRegions(path, r.fold(path)) {
-		if region.appliesOwnSettings() && !region.AllowsOp(op) {
-			return false
-		}
-	}
-	return true
-}
-
-// IsReadable reports whether the operator lets an assistant read a file at path that is not denied.
-func (r *Rules) IsReadable(path string) bool {
-	for region := range r.governingRegions(path, r.fold(path)) {
-		if region.appliesOwnSettings() && !region.AllowsTool(policy.ReadTool) {
-			return false
-		}
-	}
-	return true
-}
-
-// ReviewReason says why a change at path must wait for a person, or returns "".
-func (r *Rules) ReviewReason(path string) string {
-	folded := r.fold(path)
-	if rule := policy.Protected(r.hostPrefix + folded); rule != "" {
-		return "other programs run or obey " + rule
-	}
-	for region := range r.governingRegions(path, folded) {
-		if region.depth > 0 && region.Writes == policy.WritesReview {
-			return fmt.Sprintf("changes in workspace %q are reviewed", region.ID)
-		}
-	}
-	return ""
-}
-
-// RootOf returns where in the tree the root of the workspace called id lies, if it does.
-func (r *Rules) RootOf(id string) (path string, found bool) {
-	path, found = r.roots[id]
-	return path, found
-}
-
-// Immovable reports whether path is, or holds, a workspace's root or Remit's home.
-func (r *Rules) Immovable(path string) bool {
-	folded := r.fold(path)
-	return slices.ContainsFunc(r.immovable, func(anchor string) bool {
-		_, inside := tree.Within(folded, anchor)
-		return inside
-	})
 }
 
 // AdmitByName judges a path and each folder above it by their names alone. It is for

@@ -98,7 +98,7 @@ type Report struct {
 	Pending     int // files that Similar had no time to look at
 	// Online is what would have had to be downloaded. The files among it that were listed are also Unscannable.
 	Online search.NotSearched
-	// TimedOut means that every group is true, but groups and members may be missing.
+	// TimedOut means that groups and members may be missing. What is in a group still belongs there.
 	TimedOut bool
 	// Listed means that every file was met, so only reading can be unfinished,
 	// and the same query will carry on with it.

@@ -38,7 +38,7 @@ func (a Absent) Error() string { return string(a) }
 const (
 	errNone Absent = "This folder is in no Git repository whose top is inside the workspace. " +
 		"Give the path of one, or ask the operator to declare the repository's own folder."
-	errForeign Absent = "This folder's .git leads to a Git directory that does not point back to it, " +
+	errForeign Absent = "This folder's .git leads to a repository that does not point back to it, " +
 		"so it is not read. If a worktree was moved, `git worktree repair` mends that."
 	errBorrows Absent = "This repository takes history from another folder, by alternates or links, " +
 		"so it is not read. A clone made without --shared or --reference can be."

@@ -35,7 +35,7 @@ type builder struct {
 
 	textBytes, archivedFiles int // so far
 	hasMembers               bool
-	mayPass                  bool // some failure may not happen again
+	mayPass                  bool // some failure may be temporary
 }
 
 // add adds the file itself if member is "", or else that member, and then whatever lies inside it.

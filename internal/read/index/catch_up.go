@@ -19,7 +19,7 @@ const (
 )
 
 // catchUp has the files of some surveys indexed, for as long as ctx allows, and then calls use. By then each
-// file has the entry that use's view holds for it, if that is a true one.
+// file has the entry that use's view holds for it, if that is up to date.
 func (f *Finder) catchUp(
 	ctx context.Context, surveys []*survey, progress func(done, total int), use func(wordindex.View) error,
 ) error {

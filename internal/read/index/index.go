@@ -1,6 +1,6 @@
 // Package index ranks files by their names and text.
 //
-// It keeps the words of local files in a wordindex, but never takes that index's word for a file. Every query
+// It keeps the words of local files in a wordindex, but never trusts that index to be up to date. Every query
 // walks its workspaces under the current rules, has the files that changed read again, and gives only what
 // the walk saw, with snippets from the present text. A remote workspace is not indexed: its service is asked.
 package index

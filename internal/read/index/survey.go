@@ -66,7 +66,7 @@ func versionOf(info tree.Info) int64 {
 	return hash(append(fields, version.ID...))
 }
 
-// hash is the same in every process.
+// hash returns a hash of b that is the same in every process, so that it can be stored.
 func hash(b []byte) int64 {
 	h := fnv.New64a()
 	h.Write(b)
@@ -143,7 +143,7 @@ func (f *Finder) survey(ctx context.Context, w *workspace.Workspace, q Query) (*
 	return s, err
 }
 
-// compare gives each file its entry, if the index has a true one. It returns the tasks that would index the
+// compare gives each file its entry, if the index has a current one. It returns the tasks that would index the
 // rest, and the entries of files that the walk should have seen and did not.
 func (s *survey) compare(view wordindex.View) (tasks []task, gone []*wordindex.Entry) {
 	entries := view.Entries()[s.workspace.ID]
@@ -153,7 +153,7 @@ func (s *survey) compare(view wordindex.View) (tasks []task, gone []*wordindex.E
 		if f.entry = entries[f.path]; f.entry != nil {
 			known++
 		}
-		if !s.isTrue(f.entry, f.version) {
+		if !s.isCurrent(f.entry, f.version) {
 			f.entry = nil
 		}
 		if f.entry == nil || s.settings.lacksOCR(f.entry.Details) {
@@ -177,8 +177,8 @@ func (s *survey) compare(view wordindex.View) (tasks []task, gone []*wordindex.E
 	return tasks, gone
 }
 
-// isTrue reports whether an entry is what reading this version of its file would give now, OCR aside.
-func (s *survey) isTrue(entry *wordindex.Entry, version int64) bool {
+// isCurrent reports whether an entry is what reading this version of its file would give now, OCR aside.
+func (s *survey) isCurrent(entry *wordindex.Entry, version int64) bool {
 	return entry != nil && entry.Version == version &&
 		(entry.Settings == "" || entry.Settings == s.settings.rules) &&
 		(entry.RetryAt == 0 || entry.RetryAt > s.began.UnixNano())

@@ -56,7 +56,7 @@ func (s *searcher) enough() int { return s.page.Offset + s.page.Limit + 1 }
 // search walks the scope once.
 func (s *searcher) search(ctx, extractCtx context.Context) (found Found[Hit], err error) {
 	scope := s.scope
-	scope.PassedOver = found.passOver
+	scope.PassedOver = found.NotSearched.AddOmitted
 	searchBatch := func(ctx context.Context, items []workspace.Item) *batch {
 		b := &batch{searcher: s}
 		for _, item := range items {

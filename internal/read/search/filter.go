@@ -73,7 +73,7 @@ func Files(
 	if scope.Select, err = selectFiles(ctx, w, scope, pattern, substringGlob); err != nil {
 		return found, err
 	}
-	scope.PassedOver = found.passOver
+	scope.PassedOver = found.NotSearched.AddOmitted
 	inWalkOrder := cmp.Or(filter.Order, ByName) == ByName
 	top := ranking.Top[File]{Limit: page.Offset + page.Limit, Order: filter.Order.compare}
 	_, err = workspace.Walk(ctx, w, scope, filter.apply, func(batch Found[File]) bool {
@@ -91,7 +91,8 @@ func Files(
 		found.add(page, top.Best())
 		found.Total = top.Count()
 	}
-	return found, found.finish(err)
+	err = found.finish(err)
+	return found, err
 }
 
 // apply returns the items of one batch that pass the filter, and those that it cannot judge.

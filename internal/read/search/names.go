@@ -18,7 +18,7 @@ func Names(
 	if scope.Select, err = selectFiles(ctx, w, scope, pattern, substringGlob); err != nil {
 		return found, err
 	}
-	scope.PassedOver = found.passOver
+	scope.PassedOver = found.NotSearched.AddOmitted
 	pathsOf := func(_ context.Context, items []workspace.Item) []string {
 		paths := make([]string, len(items))
 		for i, item := range items {
@@ -30,7 +30,8 @@ func Names(
 		found.add(page, paths)
 		return true
 	})
-	return found, found.finish(err)
+	err = found.finish(err)
+	return found, err
 }
 
 // substringGlob turns a pattern without wildcards into the glob for names that hold it.

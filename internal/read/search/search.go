@@ -5,8 +5,6 @@ package search
 import (
 	"context"
 	"errors"
-
-	"remit/internal/workspace"
 )
 
 // A Page is the part of all results that a caller wants.
@@ -30,11 +28,6 @@ func (f *Found[T]) add(page Page, items []T) {
 			f.Items = append(f.Items, item)
 		}
 	}
-}
-
-// passOver counts something that the walk left out.
-func (f *Found[T]) passOver(path string, why workspace.Omission) {
-	f.NotSearched.Add(Reason(why), path)
 }
 
 // finish records how a walk ended. A deadline makes a partial result, not an error.
