@@ -7,7 +7,13 @@
 // fault.UnsupportedFormat.
 package document
 
-import "time"
+import (
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"remit/internal/fault"
+)
 
 // Limits bounds the resources that one request to a parser may use.
 type Limits struct {
@@ -16,6 +22,16 @@ type Limits struct {
 	Pixels        int64 // the area of an image, checked before it is decoded
 	ImageBytes    int   // the size of an encoded image in a result
 	Members       int   // the number of entries in an archive
+}
+
+// CheckSize refuses a document that is larger than DocumentBytes.
+func (l Limits) CheckSize(size int64) error {
+	if size > l.DocumentBytes {
+		return fault.New(fault.LimitExceeded,
+			"The document is larger than %s. Raise limits.max_document_bytes to read it.",
+			humanize.IBytes(uint64(max(l.DocumentBytes, 0))))
+	}
+	return nil
 }
 
 // A View is one way to present a file as lines of text.

@@ -8,13 +8,12 @@ import (
 	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
+	"remit/internal/document/word"
 )
 
 const (
-	deletionsCaveat = "Tracked changes are shown as accepted: deleted text is left out."
-	embeddedCaveat  = "Embedded objects, such as equations, charts and other files, are left out. " +
+	embeddedCaveat = "Embedded objects, such as equations, charts and other files, are left out. " +
 		"Open the document, or a PDF of it, to see them."
-	numberingCaveat    = "Some automatic paragraph numbers are left out. Save the document as PDF to read them."
 	subdocumentsCaveat = "The subdocuments of this master document are separate files, and are left out."
 	damageCaveat       = "The document is damaged, so some text or formatting may be missing. " +
 		"Open it in Word or LibreOffice, and save it as .docx."
@@ -31,12 +30,12 @@ type reader struct {
 	characters formatRuns
 	paragraphs formatRuns
 	styles     []style
-	lists      []*list
+	lists      []*word.List
 	footnotes  notes
 	endnotes   notes
 	drawings   drawings
 
-	hasWords, hasPictures bool // in what has been read so far
+	hasWords, hasPictures, hasLargePicture bool // in what has been read so far
 }
 
 // Extract returns the body of a Word document, and a section each for its notes, comments, headers and footers.
@@ -84,19 +83,15 @@ func (r *reader) sections() []document.Section {
 	if r.hasPictures && !r.hasWords {
 		r.Caveat("The document has pictures and no text, and words in the pictures are not read. " +
 			"Save the document as a PDF, and read that.")
+	} else if r.hasLargePicture {
+		r.Caveat(document.LargePicturesCaveat)
 	}
-	sections := []document.Section{{Text: body.String()}}
 	others := []document.Section{
 		{Name: "Footnotes", Text: r.notesText(r.footnotes)},
 		{Name: "Endnotes", Text: r.notesText(r.endnotes)},
 		{Name: "Comments", Text: r.commentsText()},
 	}
-	for _, section := range append(others, r.headersAndFooters()...) {
-		if section.Text != "" {
-			sections = append(sections, section)
-		}
-	}
-	return sections
+	return word.Sections(body.String(), append(others, r.headersAndFooters()...))
 }
 
 // textOf returns a range of the document as Markdown.

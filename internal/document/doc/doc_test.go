@@ -10,6 +10,7 @@ import (
 	"remit/internal/document"
 	"remit/internal/document/ole"
 	"remit/internal/document/ole/oletest"
+	"remit/internal/document/word"
 	"remit/internal/fault"
 )
 
@@ -50,7 +51,7 @@ func TestMeaningIsKept(t *testing.T) {
 	if err != nil || !slices.Equal(text.Sections, want) {
 		t.Errorf("got %+v, %v\nwant %+v", text.Sections, err, want)
 	}
-	if text.Format != "doc" || text.Macros || !slices.Equal(text.Caveats, []string{deletionsCaveat}) {
+	if text.Format != "doc" || text.Macros || !slices.Equal(text.Caveats, []string{document.DeletionsCaveat}) {
 		t.Errorf("format %q, macros %v, caveats %q", text.Format, text.Macros, text.Caveats)
 	}
 }
@@ -63,7 +64,7 @@ func TestFastSavedTextFollowsItsPieces(t *testing.T) {
 
 func TestDeletedParagraphMarkJoinsParagraphs(t *testing.T) {
 	deleted := stretch{text: "old\r", character: sprm(sprmCFRMarkDel, 1)}
-	newFixture(plain("One "), deleted, plain("two\r")).expect(t, "One two", deletionsCaveat)
+	newFixture(plain("One "), deleted, plain("two\r")).expect(t, "One two", document.DeletionsCaveat)
 }
 
 func TestFields(t *testing.T) {
@@ -80,7 +81,7 @@ func TestFields(t *testing.T) {
 		"button":        {body: fieldOf("MACROBUTTON None Click here"), want: "Click here"},
 		"reading aid":   {body: fieldOf(`EQ \o\ad(\s\up 9(とう),東)`), want: "東"},
 		"object":        {body: fieldOf("EMBED Equation.3"), caveats: []string{embeddedCaveat}},
-		"number":        {body: fieldOf("AUTONUM"), caveats: []string{numberingCaveat}},
+		"number":        {body: fieldOf("AUTONUM"), caveats: []string{word.NumberingCaveat}},
 		"never ended":   {body: fieldOf("DATE")[:2], caveats: []string{damageCaveat}},
 	} {
 		t.Run(name, func(t *testing.T) { newFixture(c.body...).expect(t, c.want, c.caveats...) })
@@ -98,7 +99,16 @@ func TestCellWithOnlyANumberKeepsIt(t *testing.T) {
 	rowEnd := stretch{text: "\a", paragraph: sprm(sprmPFTtp, 1)}
 	f := newFixture(item(0, "\a"), plain("Rent\a"), rowEnd, item(0, "\a"), plain("Keys\a"), rowEnd, item(0, "\r"))
 	f.setList(level("\x00.", 0, 0))
-	f.expect(t, "| 1. | Rent |\n| --- | --- |\n| 2. | Keys |")
+	f.expect(t, "| 1. | Rent |\n| --- | --- |\n| 2. | Keys |\n\n3.")
+}
+
+func TestOnlyALargePictureIsNoted(t *testing.T) {
+	for scale, caveats := range map[uint16][]string{1000: {document.LargePicturesCaveat}, 200: nil} {
+		picture := stretch{text: "\x01", character: sprm(sprmCPicLocation, 0, 0, 0, 0)}
+		f := newFixture(picture, plain("Receipt\r"))
+		f.data = oletest.Pack([28]byte{}, []uint16{4000, 6000, scale, scale})
+		f.expect(t, "Receipt", caveats...)
+	}
 }
 
 func TestSubdocumentsAreNoted(t *testing.T) {

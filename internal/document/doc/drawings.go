@@ -3,18 +3,27 @@ package doc
 import (
 	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
+	"remit/internal/document/word"
 )
 
 // drawings holds the shapes that float over the text.
 type drawings struct {
-	anchored    map[int]ole.Record // a shape or a group, by the position of its anchor
-	bodyBoxes   []span             // the text of the text boxes that have not been written yet
+	anchored    map[int]anchoredShape // by the position of its anchor
+	bodyBoxes   []span                // the text of the text boxes that have not been written yet
 	headerBoxes []span
 }
 
+// An anchoredShape is a shape or a group that floats over the text.
+type anchoredShape struct {
+	record  ole.Record
+	isLarge bool // if it is a picture, it has room for words that matter
+}
+
+const twipsPerPoint = 20
+
 func (r *reader) readDrawings() {
 	r.drawings = drawings{
-		anchored:    map[int]ole.Record{},
+		anchored:    map[int]anchoredShape{},
 		bodyBoxes:   r.readTextBoxes(textBoxesPart, textBoxStory),
 		headerBoxes: r.readTextBoxes(headerTextBoxesPart, headerTextBoxStory),
 	}
@@ -39,8 +48,28 @@ func (r *reader) anchorShapes(shapes map[int]ole.Record, part, story int) {
 	const anchorBytes = 26
 	anchors := newPLC(r.part(part), anchorBytes)
 	for i := range anchors.count {
-		r.drawings.anchored[r.stories[story].start+anchors.position(i)] = shapes[anchors.item(i).I32(0)]
+		anchor := anchors.item(i)
+		shape := anchoredShape{record: shapes[anchor.I32(0)], isLarge: isLargeAnchor(anchor)}
+		r.drawings.anchored[r.stories[story].start+anchors.position(i)] = shape
 	}
+}
+
+// isLargeAnchor reports whether an SPA has room for a large picture, and is not the page's background.
+func isLargeAnchor(spa ole.Bytes) bool {
+	const leftAt, topAt, rightAt, bottomAt, flagsAt, behindText = 4, 8, 12, 16, 20, 0x4000
+	width := float64(spa.I32(rightAt)-spa.I32(leftAt)) / twipsPerPoint
+	height := float64(spa.I32(bottomAt)-spa.I32(topAt)) / twipsPerPoint
+	isBackground := spa.U16(flagsAt)&behindText != 0 && width >= word.PageWidth
+	return markdown.IsLargePicture(width, height) && !isBackground
+}
+
+// isLargeInline reports whether a PICF shows its picture at a large size.
+func isLargeInline(picf ole.Bytes) bool {
+	const widthAt, heightAt, widthScaleAt, heightScaleAt, fullScale = 28, 30, 32, 34, 1000
+	points := func(sizeAt, scaleAt int) float64 {
+		return float64(picf.I16(sizeAt)) / twipsPerPoint * float64(picf.U16(scaleAt)) / fullScale
+	}
+	return markdown.IsLargePicture(points(widthAt, widthScaleAt), points(heightAt, heightScaleAt))
 }
 
 func (r *reader) readTextBoxes(part, story int) []span {
@@ -101,6 +130,7 @@ func (s *story) inlinePicture(format characterFormat) {
 		}
 		return
 	}
+	s.hasLargePicture = s.hasLargePicture || isLargeInline(data)
 	if data.U16(kindAt) == linkedKind {
 		content = content.From(1 + content.U8(0))
 	}
@@ -124,8 +154,12 @@ func (s *story) floatingShape(position int, format characterFormat) {
 	if format.deleted {
 		out = s.NewBuilder() // its text boxes are claimed, and dropped
 	}
-	if s.Spend(int64(shape.Size())) {
-		s.writeShape(out, shape, boxes, 0)
+	if !s.Spend(int64(shape.record.Size())) {
+		return
+	}
+	s.writeShape(out, shape.record, boxes, 0)
+	if shape.isLarge && !format.deleted && ole.ShapeOf(shape.record).IsPicture() {
+		s.hasLargePicture = true
 	}
 }
 

@@ -2,13 +2,11 @@ package doc
 
 import (
 	"cmp"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"remit/internal/document/markdown"
-	"remit/internal/document/office"
 	"remit/internal/document/ole"
+	"remit/internal/document/word"
 )
 
 // A field is text that Word works out: a code, and usually the result that it last gave. Fields nest.
@@ -60,7 +58,7 @@ func (s *story) fieldMark(char int, format characterFormat) {
 	case f == nil:
 	case char == fieldSeparator && !f.inResult:
 		f.inResult = true
-		f.link = cmp.Or(office.FieldLink(f.code.String()), f.link)
+		f.link = cmp.Or(word.ParseField(f.code.String()).Link(), f.link)
 	case char == fieldEnd:
 		s.fields = s.fields[:len(s.fields)-1]
 		if !f.format.deleted {
@@ -77,44 +75,16 @@ func (s *story) endField(f *field) {
 	if f.hasResult {
 		return
 	}
-	name, arguments, switches := office.ParseField(f.code.String())
-	switch name {
+	switch parsed := word.ParseField(f.code.String()); parsed.Name {
 	case "EMBED", "LINK", "CONTROL", "HTMLCONTROL":
 		s.Caveat(embeddedCaveat)
 	case "FORMCHECKBOX", "FORMDROPDOWN":
 		s.write(s.formValue(f.form), f.format)
-	case "SYMBOL":
-		s.write(s.symbolField(arguments, cmp.Or(switches[`\f`], s.font(f.format.font).name)), f.format)
-	case "MACROBUTTON", "GOTOBUTTON": // a name, and then the button's text
-		s.write(strings.Join(arguments[min(len(arguments), 1):], " "), f.format)
-	case "EQ":
-		s.write(equationField(f.code.String()), f.format)
-	case "AUTONUM", "AUTONUMLGL", "AUTONUMOUT", "LISTNUM":
-		s.Caveat(numberingCaveat)
+	default:
+		if text := parsed.Text(s.Budget, s.font(f.format.font).name); text != "" {
+			s.write(text, f.format)
+		}
 	}
-}
-
-// symbolField returns the character of a field such as SYMBOL 109 \f "Symbol".
-func (r *reader) symbolField(arguments []string, fontName string) string {
-	if len(arguments) == 0 {
-		return ""
-	}
-	char, err := strconv.ParseUint(arguments[0], 0, 16)
-	if err != nil || char < firstPrintableChar {
-		return ""
-	}
-	return r.Symbols(fontName, string(rune(char)))
-}
-
-// rubyBase matches the text under a reading aid, as in EQ \o\ad(\s\up 9(aid),text).
-var rubyBase = regexp.MustCompile(`\\o.*\\s\\up.*\)[,;](.*)\)\s*$`)
-
-// equationField returns an EQ field as it is written, or only the word if it sets a reading aid above one.
-func equationField(code string) string {
-	if ruby := rubyBase.FindStringSubmatch(code); ruby != nil {
-		return ruby[1]
-	}
-	return "{" + strings.TrimSpace(code) + "}"
 }
 
 // formValue returns the state of a check box, or the choice in a drop-down list, from its FFData.

@@ -8,6 +8,7 @@ import (
 	"remit/internal/document"
 	"remit/internal/document/ole"
 	"remit/internal/document/ole/oletest"
+	"remit/internal/document/word"
 )
 
 // A stretch is text with one format. Its paragraph sprms apply to the paragraph marks in it.
@@ -30,7 +31,7 @@ func fieldOf(code string, result ...stretch) []stretch {
 }
 
 // A fixture is the streams of a Word 97 document that has only a body.
-type fixture struct{ main, table []byte }
+type fixture struct{ main, table, data []byte }
 
 // fixtureTextAt is where a fixture's text starts in its main stream.
 const fixtureTextAt = 2 * pageBytes
@@ -94,7 +95,7 @@ func (f *fixture) addPage(edges []int32, sprms []byte) int32 {
 // setList defines list 1, with levels that level has made.
 func (f *fixture) setList(levels ...[]byte) {
 	f.setPart(listsPart, oletest.Pack(uint16(1), [28]byte{}))
-	f.table = slices.Concat(f.table, slices.Concat(levels...), make([]byte, 30*(listLevels-len(levels))))
+	f.table = slices.Concat(f.table, slices.Concat(levels...), make([]byte, 30*(word.ListLevels-len(levels))))
 	f.setPart(listOverridesPart, oletest.Pack(int32(1), [20]byte{}))
 }
 
@@ -110,7 +111,7 @@ func item(level byte, text string) stretch {
 }
 
 func (f *fixture) file() []byte {
-	return oletest.Build(map[string][]byte{"WordDocument": f.main, "0Table": f.table})
+	return oletest.Build(map[string][]byte{"WordDocument": f.main, "0Table": f.table, "Data": f.data})
 }
 
 func extract(file []byte, limits document.Limits) (document.Text, error) {

@@ -2,48 +2,21 @@ package doc
 
 import (
 	"cmp"
-	"strings"
 
 	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
+	"remit/internal/document/word"
 )
 
 const (
-	listLevels   = 9
-	bulletFormat = 23
-	bulletLabel  = "-"
-	oldList      = 0x7FF // the list of a paragraph that is numbered as in Word 6
-	levelCost    = 128   // what the memory for a level takes from the budget
+	oldList   = 0x7FF // the list of a paragraph that is numbered as in Word 6
+	levelCost = 128   // what the memory for a level takes from the budget
 )
-
-// numeralFormats holds the formats of numbers by their code. Any other is written in digits.
-var numeralFormats = map[int]markdown.NumeralFormat{
-	1: markdown.UpperRoman, 2: markdown.LowerRoman, 3: markdown.UpperLetter, 4: markdown.LowerLetter,
-	5: markdown.Ordinal, 6: markdown.CardinalText, 7: markdown.OrdinalText, 18: markdown.Circled,
-	22: markdown.DecimalZero, bulletFormat: markdown.NoNumeral, 255: markdown.NoNumeral,
-}
 
 // A listDefinition is the format of each level of a list. It keeps one count for all the lists that use it.
 type listDefinition struct {
-	levels  [listLevels]*listLevel
-	counts  [listLevels]int
-	started [listLevels]bool
-}
-
-// A list uses a definition, and may override some of its levels.
-type list struct {
-	definition *listDefinition
-	levels     [listLevels]*listLevel
-	restarts   map[int]int // by level, until the list's first item there
-}
-
-// A listLevel is how the items at one level of a list are labelled.
-type listLevel struct {
-	format, start int
-	pattern       string // in which the characters below listLevels stand for those levels' numbers
-	font          string
-	decimal       bool // every level in the label is written in digits
-	restartLimit  int  // the count restarts only after an item of a level above this one
+	levels [word.ListLevels]*word.Level
+	counts word.Counts
 }
 
 func (r *reader) readLists() {
@@ -54,8 +27,8 @@ func (r *reader) readLists() {
 	rest := overrides.From(4 + count*overrideBytes)
 	for i := range count {
 		override := overrides.Range(4+i*overrideBytes, overrideBytes)
-		l := &list{definition: cmp.Or(definitions[override.I32(0)], &listDefinition{}), restarts: map[int]int{}}
-		l.levels = l.definition.levels
+		definition := cmp.Or(definitions[override.I32(0)], &listDefinition{})
+		l := &word.List{Levels: definition.levels, Counts: &definition.counts, Restarts: map[int]int{}}
 		rest = rest.From(4)
 		for range override.U8(overriddenLevelsAt) {
 			rest = r.overrideLevel(l, rest)
@@ -75,7 +48,7 @@ func (r *reader) readListDefinitions() map[int]*listDefinition {
 	count := min(table.U16(0), len(table)/definitionBytes)
 	rest := table.From(2 + count*definitionBytes)
 	definitions := map[int]*listDefinition{}
-	for i := 0; i < count && r.Spend(listLevels*levelCost); i++ {
+	for i := 0; i < count && r.Spend(word.ListLevels*levelCost); i++ {
 		stored := table.Range(2+i*definitionBytes, definitionBytes)
 		d := &listDefinition{}
 		for level := range d.levels {
@@ -89,102 +62,58 @@ func (r *reader) readListDefinitions() map[int]*listDefinition {
 }
 
 // overrideLevel applies the LFOLVL at the start of b to a list, and returns the bytes after it.
-func (r *reader) overrideLevel(l *list, b ole.Bytes) (rest ole.Bytes) {
+func (r *reader) overrideLevel(l *word.List, b ole.Bytes) (rest ole.Bytes) {
 	const levelMask, hasStart, hasFormat = 0x0F, 0x10, 0x20
 	start := b.I32(0)
 	flags := b.U8(4)
-	level := min(flags&levelMask, listLevels-1)
+	level := min(flags&levelMask, word.ListLevels-1)
 	rest = b.From(8)
 	if flags&hasFormat != 0 {
-		l.levels[level], rest = r.readLevel(rest)
-		start = l.levels[level].start
+		l.Levels[level], rest = r.readLevel(rest)
+		start = l.Levels[level].Start
 	}
 	if flags&hasStart != 0 {
-		l.restarts[level] = start
+		l.Restarts[level] = start
 	}
 	return rest
 }
 
 // readLevel reads the LVL at the start of b.
-func (r *reader) readLevel(b ole.Bytes) (level *listLevel, rest ole.Bytes) {
+func (r *reader) readLevel(b ole.Bytes) (level *word.Level, rest ole.Bytes) {
 	const formatAt, flagsAt, characterSizeAt, paragraphSizeAt, restartLimitAt, fixedBytes = 4, 5, 24, 25, 26, 28
 	const isLegal, noRestart, longestPattern = 0x4, 0x8, 300
 	sprms := b.Range(fixedBytes+b.U8(paragraphSizeAt), b.U8(characterSizeAt))
 	pattern, rest := countedText(b.From(fixedBytes + b.U8(paragraphSizeAt) + len(sprms)))
-	restartLimit := listLevels
+	restartLimit := word.ListLevels
 	if b.U8(flagsAt)&noRestart != 0 {
 		restartLimit = b.U8(restartLimitAt)
 	}
-	return &listLevel{
-		format:       b.U8(formatAt),
-		start:        b.I32(0),
-		pattern:      pattern[:min(len(pattern), longestPattern)],
-		font:         r.font(r.changeCharacters(characterFormat{}, sprms).font).name,
-		decimal:      b.U8(flagsAt)&isLegal != 0,
-		restartLimit: restartLimit,
+	return &word.Level{
+		Format:       word.NumeralFormat(b.U8(formatAt)),
+		Start:        b.I32(0),
+		Pattern:      pattern[:min(len(pattern), longestPattern)],
+		Font:         r.font(r.changeCharacters(characterFormat{}, sprms).font).name,
+		Legal:        b.U8(flagsAt)&isLegal != 0,
+		RestartLimit: restartLimit,
 	}, rest
 }
 
-// nextLabel counts a paragraph, and returns its label and level if it is in a list. Documents cite their own
-// clauses by these numbers, but the file does not store them.
+// nextLabel counts a paragraph, and returns its label and level if it is in a list.
 func (r *reader) nextLabel(p paragraphFormat) (label string, level int) {
 	const oldBullet = 11
 	if (r.old || p.list == oldList) && p.oldNumbering != 0 {
 		if p.oldNumbering != oldBullet {
-			r.Caveat(numberingCaveat)
+			r.Caveat(word.NumberingCaveat)
 		}
-		return bulletLabel, 0
+		return markdown.PlainBullet, 0
 	}
 	if p.list < 1 || p.list > len(r.lists) {
 		return "", 0
 	}
 	l := r.lists[p.list-1]
-	level = min(p.level, listLevels-1)
-	if l.levels[level] == nil {
-		return bulletLabel, level
+	level = min(p.level, word.ListLevels-1)
+	if own := l.Levels[level]; own != nil {
+		r.Spend(int64(len(own.Pattern))) // a long pattern may give a label with no text
 	}
-	l.count(level)
-	r.Spend(int64(len(l.levels[level].pattern))) // an empty item's label is worked out but not written
-	return l.label(level), level
-}
-
-// count counts an item at a level, and restarts the levels below it.
-func (l *list) count(level int) {
-	d := l.definition
-	d.counts[level]++
-	for i, format := range l.levels {
-		switch {
-		case format == nil:
-		case i <= level && !d.started[i]:
-			d.counts[i] = format.start
-			d.started[i] = true
-		case i > level && level < format.restartLimit:
-			d.started[i] = false
-		}
-	}
-	if start, ok := l.restarts[level]; ok {
-		d.counts[level] = start
-		delete(l.restarts, level)
-	}
-}
-
-// label returns the label of the current item at a level.
-func (l *list) label(level int) string {
-	own := l.levels[level]
-	if own.format == bulletFormat {
-		return markdown.BulletMarker(own.font, own.pattern)
-	}
-	var label strings.Builder
-	for _, char := range own.pattern {
-		switch {
-		case char >= listLevels:
-			label.WriteRune(char)
-		case l.levels[char] == nil:
-		case own.decimal:
-			label.WriteString(markdown.Numeral(l.definition.counts[char], markdown.Decimal))
-		default:
-			label.WriteString(markdown.Numeral(l.definition.counts[char], numeralFormats[l.levels[char].format]))
-		}
-	}
-	return markdown.OneLine(label.String())
+	return l.Next(level), level
 }

@@ -124,11 +124,7 @@ func (r *reader) quote(text span) string {
 		s.run(run, r.formatOf(run, r.style(0).paragraph.characters))
 		text.start = run.end
 	}
-	anchors := markdown.NewAnchors()
-	anchors.Start("")
-	anchors.Add(s.text.Plain())
-	anchors.End("")
-	return anchors.Quote("")
+	return markdown.Excerpt(s.text.Plain())
 }
 
 // headersAndFooters returns a section for each. A document's sections tend to repeat them, so each text is

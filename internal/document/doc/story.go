@@ -3,7 +3,9 @@ package doc
 import (
 	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 )
 
 // The characters that are not text.
@@ -116,20 +118,14 @@ func (s *story) target() *markdown.Builder {
 // endParagraph writes the text that has been gathered, and starts afresh.
 func (s *story) endParagraph(format paragraphFormat) {
 	out := s.target()
-	text := s.text.String()
 	label, level := s.nextLabel(format)
-	switch {
-	case strings.TrimSpace(text) == "":
-		if format.endsCell && out.String() == "" && label != bulletLabel { // as in a column that numbers the rows
-			out.Paragraph(strings.TrimPrefix(label, bulletLabel+" "))
-		}
-	case format.heading > 0:
-		out.Heading(format.heading, strings.TrimPrefix(label, bulletLabel)+" "+text)
-	case label != "":
-		out.Item(max(level, format.indent), label, text)
-	default:
-		out.Paragraph(text)
+	paragraph := word.Paragraph{
+		Text:    s.text.String(),
+		Outline: format.heading,
+		Label:   label,
+		Level:   max(level, format.indent),
 	}
+	paragraph.Write(out)
 	if s.pictures != nil {
 		out.Paragraph(s.pictures.String())
 	}
@@ -140,7 +136,7 @@ func (s *story) endParagraph(format paragraphFormat) {
 // run adds a run: its stretches of plain text, and whatever stands between them.
 func (s *story) run(run textRun, format characterFormat) {
 	if format.deleted {
-		s.Caveat(deletionsCaveat)
+		s.Caveat(document.DeletionsCaveat)
 	}
 	start := run.start
 	flush := func(end int) {

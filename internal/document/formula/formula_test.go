@@ -57,3 +57,23 @@ func FuzzFormula(f *testing.F) {
 		}
 	})
 }
+
+func TestShiftFormula(t *testing.T) {
+	for formula, want := range map[string]string{
+		`SUM(A1:$B2,C$3)*2`:             `SUM(B3:$B4,D$3)*2`,
+		`LOG10(A1)&"A1"&'Q1 A1'!A1`:     `LOG10(B3)&"A1"&'Q1 A1'!B3`,
+		`SUM(A:A,1:$2)+Q1!A1+TAX+1E5`:   `SUM(B:B,3:$2)+Q1!B3+TAX+1E5`,
+		`T1[[A1]:[B1]]+SUM(Jan:Mar!A1)`: `T1[[A1]:[B1]]+SUM(Jan:Mar!B3)`,
+	} {
+		if got := Shift(formula, 2, 1); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestShownDropsMarksButNotFromTexts(t *testing.T) {
+	const want = `CONCAT("_xlfn.IFS",SORT(x))`
+	if got := Shown(`=_xlfn.CONCAT("_xlfn.IFS",_xlfn._xlws.SORT(_xlpm.x))`); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -14,10 +14,19 @@ var marks = strings.NewReplacer("_xlfn.", "", "_xlws.", "", "_xlpm.", "")
 // Shown returns a stored formula as Excel shows it, without the leading "=".
 func Shown(stored string) string {
 	stored = strings.TrimPrefix(stored, "=")
-	if strings.Contains(stored, "_xl") {
-		return marks.Replace(stored)
+	if !strings.Contains(stored, "_xl") {
+		return stored
 	}
-	return stored
+	var shown strings.Builder
+	for stored != "" {
+		word := stored[:WordLength(stored)]
+		stored = stored[len(word):]
+		if word[0] != '"' && word[0] != '\'' {
+			word = marks.Replace(word)
+		}
+		shown.WriteString(word)
+	}
+	return shown.String()
 }
 
 // A Stored is a formula as an xlsx file holds it.

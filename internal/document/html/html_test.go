@@ -56,8 +56,18 @@ var pages = map[string]struct{ source, encoding, want, caveat string }{
 			`<input type=password value=p><input type=hidden value=h><select><option>A<option selected>B</select>`,
 		want: "☒ Pets ☐ No Rent: 900 B",
 	},
-	"formula": {source: `<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>`, want: "1/(x^2)"},
-	"list":    {source: `<ol type=a start=2><li>x<li>y</ol>`, want: "b. x\nc. y"},
+	"formula":         {source: `<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>`, want: "1/(x^2)"},
+	"list":            {source: `<ol type=a start=2><li>x<li>y</ol>`, want: "b. x\nc. y"},
+	"letters after z": {source: `<ol type=A start=26><li>x<li>y<li>z</ol>`, want: "Z. x\nAA. y\nAB. z"},
+	"keywords that start with a hyphen": {
+		source: `<p style="font-size:-webkit-xxx-large">a<p style="font:-apple-system-body">b` +
+			`<p style="height:-webkit-fill-available;overflow:hidden">c`,
+		want: "a\n\nb\n\nc",
+	},
+	"a style sheet for print in XHTML": {
+		source: `<title/><style media="print">p{display:none}</style><p>a</p>`,
+		want:   "a",
+	},
 	"data table": {
 		source: `<table><tr><th>Day<th>In<th>Out<tr><td rowspan=2>1<td><td>5<tr><td>a<br>b<td></table>`,
 		want:   "| Day | In | Out |\n| --- | --- | --- |\n| 1 | | 5 |\n| | a b | |",

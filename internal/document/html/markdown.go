@@ -146,10 +146,9 @@ func (w *writer) replaced(n *html.Node, text string) {
 	switch {
 	case text == "":
 	case n.Data == "img":
-		alt := w.view.budget.NewInline()
 		style := w.view.boxes[n].style
-		alt.Add(text, markdown.Style{Link: style.marks.Link, Hidden: style.isHidden()})
-		w.alts = append(w.alts, alt.String())
+		marks := markdown.Style{Link: style.marks.Link, Hidden: style.isHidden()}
+		w.alts = append(w.alts, w.view.budget.Styled(text, marks))
 	default:
 		w.add(" "+text+" ", n)
 	}
@@ -218,7 +217,7 @@ func (w *writer) contentText(n *html.Node) string {
 }
 
 var numeralFormats = map[string]markdown.NumeralFormat{
-	"a": markdown.LowerLetter, "A": markdown.UpperLetter, "i": markdown.LowerRoman, "I": markdown.UpperRoman,
+	"a": markdown.LowerAlphabetic, "A": markdown.UpperAlphabetic, "i": markdown.LowerRoman, "I": markdown.UpperRoman,
 }
 
 func (w *writer) list(list *html.Node) {
@@ -236,7 +235,7 @@ func (w *writer) list(list *html.Node) {
 		}
 		w.flush()
 		number = nodeInt(child, "value", number)
-		w.marker = "-"
+		w.marker = markdown.PlainBullet
 		if list.Data == "ol" {
 			w.marker = markdown.Numeral(number, numeralFormats[nodeAttr(list, "type")]) + "."
 		}

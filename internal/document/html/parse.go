@@ -70,7 +70,8 @@ func ParseXHTML(budget *markdown.Budget, r io.Reader) (*Page, error) {
 		if token.Type != html.StartTagToken || !isCode(token.Data) {
 			z.NextIsNotRawText()
 		}
-		if token.Type == html.TextToken && open.top().Data == "style" {
+		isStyleSheet := token.Type == html.TextToken && open.top().Data == "style"
+		if isStyleSheet && appliesOnScreen(keyword(open.top(), "media")) {
 			page.AddStyleSheet(token.Data)
 		}
 		open.add(token)

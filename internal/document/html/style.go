@@ -115,7 +115,10 @@ func isRemoved(n *html.Node, css map[string]string) bool {
 // parseLength splits a value such as "12px". For one that starts with no number, unit is the whole value.
 func parseLength(value string) (number float64, unit string) {
 	unit = strings.TrimLeft(value, "+-.0123456789")
-	number, _ = strconv.ParseFloat(value[:len(value)-len(unit)], 64)
+	number, err := strconv.ParseFloat(value[:len(value)-len(unit)], 64)
+	if err != nil { // it is a keyword, which may start with a hyphen, as -webkit-xxx-large does
+		return 0, value
+	}
 	return number, unit
 }
 
@@ -167,7 +170,8 @@ func flowOf(n *html.Node, css map[string]string) flow {
 	switch {
 	case side == "left", side == "right", display == "table-cell", strings.HasPrefix(display, "inline-"):
 		return besideFlow
-	case n.Data == "tr", display == "table-row", display == "flex" && !strings.Contains(css["flex-direction"], "column"):
+	case n.Data == "tr", display == "table-row",
+		display == "flex" && !strings.Contains(css["flex-direction"], "column"):
 		return rowFlow
 	case display == "inline":
 		return inlineFlow

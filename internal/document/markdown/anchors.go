@@ -25,17 +25,21 @@ func (a *Anchors) Add(text string) {
 
 // End closes a comment's range, and keeps the start of its text as the quote.
 func (a *Anchors) End(id string) {
-	const longest = 120
 	start, ok := a.open[id]
 	if !ok {
 		return
 	}
 	delete(a.open, id)
-	quote := a.text.String()[start:]
-	if len(quote) > longest {
-		quote = strings.ToValidUTF8(quote[:longest], "") + "…"
+	a.quotes[id] = Excerpt(a.text.String()[start:])
+}
+
+// Excerpt returns the start of the words that a comment is about, on one line.
+func Excerpt(text string) string {
+	const longest = 120
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
 	}
-	a.quotes[id] = OneLine(quote)
+	return OneLine(text)
 }
 
 // Quote returns the words that the comment with the given id is about, or "".

@@ -8,6 +8,9 @@ import (
 // MaxListLevel bounds a list's indentation. Deeper items share the last level.
 const MaxListLevel = 9
 
+// PlainBullet is the marker of an item that has no number and no tick box.
+const PlainBullet = "-"
+
 // A Builder builds the text of a section, a cell or a note, block by block. It drops blocks with no text,
 // and takes what it writes from its budget.
 type Builder struct {
@@ -72,7 +75,7 @@ func (m *Builder) Heading(level int, text string) {
 }
 
 // Bullet adds an item of a list, whose level counts from 0.
-func (m *Builder) Bullet(level int, text string) { m.Item(level, "-", text) }
+func (m *Builder) Bullet(level int, text string) { m.Item(level, PlainBullet, text) }
 
 // Item adds an item of a list under any marker, such as "(a)".
 func (m *Builder) Item(level int, marker, text string) {

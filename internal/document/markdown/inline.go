@@ -62,6 +62,16 @@ type run struct {
 // NewInline returns an empty Inline.
 func (b *Budget) NewInline() *Inline { return &Inline{budget: b} }
 
+// Styled returns text with the marks of one style.
+func (b *Budget) Styled(text string, style Style) string {
+	if style == (Style{}) {
+		return text
+	}
+	in := b.NewInline()
+	in.Add(text, style)
+	return in.String()
+}
+
 // Add adds text with its white space as it is. It drops soft hyphens, which would hide words from a search.
 func (in *Inline) Add(text string, style Style) {
 	text = strings.ReplaceAll(text, "\u00ad", "")

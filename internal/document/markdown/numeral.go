@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A NumeralFormat is a way to write the number of a list's item. The values are Word's names.
+// A NumeralFormat is a way to write the number of a list's item. The values are Word's names, where it has one.
 type NumeralFormat string
 
 // The formats.
@@ -22,6 +22,11 @@ const (
 	OrdinalText  NumeralFormat = "ordinalText"           // Second
 	Circled      NumeralFormat = "decimalEnclosedCircle" // ②
 	NoNumeral    NumeralFormat = "none"
+	Bulleted     NumeralFormat = "bullet"
+
+	// After z, Word's letters go on aa, bb, cc. These, which are those of HTML and OpenDocument, go on aa, ab, ac.
+	LowerAlphabetic NumeralFormat = "lowerAlphabetic"
+	UpperAlphabetic NumeralFormat = "upperAlphabetic"
 )
 
 // Numeral returns n in a format. Words and suffixes are English. It falls back on digits.
@@ -29,12 +34,16 @@ func Numeral(n int, format NumeralFormat) string {
 	const letters, lastLettered, lastRoman = 26, 780, 3999
 	const lastCircled, lastSpelt = 20, 99
 	switch {
-	case format == NoNumeral || format == "bullet":
+	case format == NoNumeral || format == Bulleted:
 		return ""
 	case format == DecimalZero:
 		return fmt.Sprintf("%02d", n)
 	case format == UpperLetter:
 		return strings.ToUpper(Numeral(n, LowerLetter))
+	case format == UpperAlphabetic:
+		return strings.ToUpper(Numeral(n, LowerAlphabetic))
+	case format == LowerAlphabetic && n >= 1:
+		return alphabetic(n)
 	case format == UpperRoman:
 		return strings.ToUpper(Numeral(n, LowerRoman))
 	case format == LowerLetter && n >= 1 && n <= lastLettered:
@@ -50,6 +59,15 @@ func Numeral(n int, format NumeralFormat) string {
 		return strconv.Itoa(n) + ordinalSuffix(n)
 	}
 	return strconv.Itoa(n)
+}
+
+func alphabetic(n int) string {
+	const letters = 26
+	var name string
+	for ; n > 0; n = (n - 1) / letters {
+		name = string(rune('a'+(n-1)%letters)) + name
+	}
+	return name
 }
 
 func roman(n int) string {

@@ -180,5 +180,5 @@ func BulletMarker(fontName, bullet string) string {
 	case "✓", "✔", "✗", "✘":
 		return "- " + decoded
 	}
-	return "-"
+	return PlainBullet
 }

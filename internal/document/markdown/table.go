@@ -21,10 +21,9 @@ type Table struct {
 	freeFrom    map[int64]int64 // for a column under a row span, the row after it
 }
 
-// A tableRow stands for count equal rows.
 type tableRow struct {
-	index, count int64
-	cells        []tableCell
+	index int64
+	cells []tableCell
 }
 
 type tableCell struct {
@@ -63,18 +62,17 @@ func (t *Table) Skip(n int) { t.column += int64(min(max(n, 0), maxColumns)) }
 func (t *Table) Column() int { return int(t.column) }
 
 // EndRow ends the current row.
-func (t *Table) EndRow() { t.EndRows(1) }
-
-// EndRows ends the current row, which is repeated to make n equal rows.
-func (t *Table) EndRows(n int) {
-	count := int64(min(max(n, 1), 1<<31-1))
+func (t *Table) EndRow() {
 	if len(t.cells) > 0 {
-		t.rows = append(t.rows, tableRow{index: t.row, count: count, cells: t.cells})
+		t.rows = append(t.rows, tableRow{index: t.row, cells: t.cells})
 	}
 	t.cells = nil
-	t.row += count
+	t.row++
 	t.column = 0
 }
+
+// SkipRows leaves n rows empty. The current row must have been ended.
+func (t *Table) SkipRows(n int) { t.row += int64(max(n, 0)) }
 
 // Table adds a pipe table, whose first row is its header.
 func (m *Builder) Table(t *Table) {
@@ -108,7 +106,7 @@ func (m *Builder) Table(t *Table) {
 	blank := t.line(nil)
 	for _, row := range t.rows {
 		writeRows(blank, row.index)
-		writeRows(t.line(row.cells), row.index+row.count)
+		writeRows(t.line(row.cells), row.index+1)
 	}
 }
 
@@ -116,10 +114,10 @@ func (m *Builder) Table(t *Table) {
 // refused before it is written.
 func (t *Table) minBytes() float64 {
 	last := t.rows[len(t.rows)-1]
-	size := float64(last.index+last.count+3) * float64(2*t.width+2)
+	size := float64(last.index+4) * float64(2*t.width+2)
 	for _, row := range t.rows {
 		for _, cell := range row.cells {
-			size += float64(row.count) * float64(len(cell.text)+1)
+			size += float64(len(cell.text) + 1)
 		}
 	}
 	return size
@@ -144,12 +142,10 @@ func (t *Table) line(cells []tableCell) string {
 func (m *Builder) flatRows(t *Table) {
 	separator := ""
 	for _, row := range t.rows {
-		for n := int64(0); n < row.count && m.budget.Err() == nil; n++ {
-			for _, cell := range row.cells {
-				m.Write(separator + cell.text)
-				separator = ", "
-			}
-			separator = "; "
+		for _, cell := range row.cells {
+			m.Write(separator + cell.text)
+			separator = ", "
 		}
+		separator = "; "
 	}
 }

@@ -15,11 +15,11 @@ func TestTableSpansKeepColumnsAligned(t *testing.T) {
 	grid.EndRow()
 	grid.Skip(1)
 	grid.Cell("e", 1, 1)
-	grid.EndRows(2)
+	grid.EndRow()
+	grid.SkipRows(1 << 30)
 	grid.Skip(1 << 30)
-	grid.EndRows(1 << 30)
 	m.Table(grid)
-	want := "| a | | b\\| c |\n| --- | --- | --- |\n| | | d |\n| | | |\n| | e | |\n| | e | |"
+	want := "| a | | b\\| c |\n| --- | --- | --- |\n| | | d |\n| | | |\n| | e | |"
 	if m.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", m, want)
 	}
@@ -29,8 +29,8 @@ func TestTableOverBudgetIsNotWritten(t *testing.T) {
 	c := NewBudget(1 << 20)
 	grid := c.NewTable()
 	m := c.NewBuilder()
+	grid.SkipRows(1 << 30)
 	grid.Cell("a", 1, 1)
-	grid.EndRows(1 << 30)
 	m.Table(grid)
 	if c.Err() == nil || m.String() != "" {
 		t.Errorf("wrote %d bytes, with error %v", len(m.String()), c.Err())

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/ooxml"
 	"remit/internal/document/workbook"
 )
 
@@ -23,12 +23,13 @@ func (c *container) chart(m *markdown.Builder, root element) {
 	var title string
 	var axes []string
 	var all []chartSeries
-	var epoch1904, inPlot bool
+	book := workbook.New(c.Budget) // for its calendar and its number formats
+	inPlot := false
 	named := 0
 	for e := range root.find("date1904", "plotArea", "title", "ser", "data", "series") {
 		switch e.name {
 		case "date1904":
-			epoch1904 = isOn(e.attr("val"))
+			book.Date1904 = ooxml.IsOn(e.attr("val"))
 		case "plotArea":
 			inPlot = true
 		case "title":
@@ -39,10 +40,10 @@ func (c *container) chart(m *markdown.Builder, root element) {
 				axes = append(axes, text)
 			}
 		case "ser", "data":
-			all = append(all, readSeries(e, epoch1904))
+			all = append(all, readSeries(e, book))
 		case "series": // the newer kinds of chart name their data afterwards
 			if named < len(all) {
-				all[named].name = readSeries(e, epoch1904).name
+				all[named].name = readSeries(e, book).name
 				named++
 			}
 		}
@@ -62,16 +63,16 @@ func (c *container) chart(m *markdown.Builder, root element) {
 	}
 }
 
-func readSeries(e element, epoch1904 bool) chartSeries {
+func readSeries(e element, book *workbook.Workbook) chartSeries {
 	var s chartSeries
 	for inner := range e.children() {
 		switch inner.name {
 		case "tx":
 			s.name = drawingText(inner)
 		case "cat", "xVal", "strDim":
-			s.categories = readPoints(inner, epoch1904)
+			s.categories = readPoints(inner, book)
 		case "val", "yVal", "numDim":
-			s.values = readPoints(inner, epoch1904)
+			s.values = readPoints(inner, book)
 		}
 	}
 	return s
@@ -79,34 +80,35 @@ func readSeries(e element, epoch1904 bool) chartSeries {
 
 // readPoints returns the cached values in e, by index. It joins the levels of a multi-level category, which
 // are stored innermost first.
-func readPoints(e element, epoch1904 bool) map[int]string {
+func readPoints(e element, book *workbook.Workbook) map[int]string {
 	levels := map[int][]string{}
 	var format string
 	for inner := range e.find("formatCode", "pt") {
 		if inner.name == "formatCode" {
-			format = strings.ToLower(inner.text())
+			format = inner.text()
 			continue
 		}
 		index := inner.intAttr("idx", 0)
 		levels[index] = append(levels[index], strings.TrimSpace(inner.text()))
 	}
-	dates := strings.Contains(format, "yy") || strings.Contains(format, "mmm") || strings.Contains(format, "m/d")
 	points := map[int]string{}
 	for index, texts := range levels {
 		slices.Reverse(texts)
 		points[index] = strings.Join(texts, " ")
 		if n, err := strconv.ParseFloat(points[index], 64); err == nil && format != "" {
-			points[index] = chartNumber(n, dates, epoch1904)
+			points[index] = chartNumber(book, n, format)
 		}
 	}
 	return points
 }
 
-// chartNumber formats a cached value as a number or, if date is set, as the date whose serial number it is.
-func chartNumber(n float64, date, epoch1904 bool) string {
-	if date && n >= 1 && n <= workbook.LastDay {
-		book := workbook.Workbook{Date1904: epoch1904}
-		return book.Time(n).Format(time.DateOnly)
+// chartNumber returns a cached value in full: as a date or a time if its format makes it one, and else as a number.
+func chartNumber(book *workbook.Workbook, n float64, format string) string {
+	switch cell := book.NumberCell(n, workbook.Format{Code: format}); {
+	case cell.Type == workbook.Date && n >= 1:
+		return book.ISODate(n)
+	case cell.Type == workbook.Duration:
+		return cell.Shown
 	}
 	return workbook.General(n)
 }
@@ -140,6 +142,3 @@ func (c *container) seriesTable(m *markdown.Builder, group []chartSeries) {
 	}
 	m.Table(t)
 }
-
-// isOn reads an Office Open XML boolean attribute, which is true when it is absent.
-func isOn(value string) bool { return value != "0" && value != "false" && value != "off" }

@@ -3,9 +3,8 @@ package office
 import (
 	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 )
-
-const deletionsCaveat = "Tracked changes are shown as accepted: deleted text is left out."
 
 // A docxReader holds what the parts of a Word document share.
 type docxReader struct {
@@ -40,18 +39,13 @@ func readDocx(c *container) (document.Text, error) {
 	if err := c.walk(c.main, func(root element) { r.blocks(root, body) }); err != nil {
 		return document.Text{}, err
 	}
-	sections := []document.Section{{Text: body.String()}}
-	for _, section := range []document.Section{
+	sections := word.Sections(body.String(), []document.Section{
 		{Name: "Footnotes", Text: r.notes(rels.first("footnotes"), r.footnotes)},
 		{Name: "Endnotes", Text: r.notes(rels.first("endnotes"), r.endnotes)},
 		{Name: "Comments", Text: r.comments(rels.first("comments"))},
 		{Name: "Headers", Text: r.headersOrFooters(rels.byKind["header"])},
 		{Name: "Footers", Text: r.headersOrFooters(rels.byKind["footer"])},
-	} {
-		if section.Text != "" {
-			sections = append(sections, section)
-		}
-	}
+	})
 	return document.Text{Sections: sections}, nil
 }
 
@@ -111,7 +105,7 @@ func (r *docxReader) row(row element, t *markdown.Table) {
 			case "gridBefore":
 				t.Skip(min(property.intAttr("val", 0), markdown.MaxSpan))
 			case "del":
-				r.c.Caveat(deletionsCaveat)
+				r.c.Caveat(document.DeletionsCaveat)
 				row.skip()
 				return
 			}
@@ -134,7 +128,7 @@ func (r *docxReader) cell(e element, t *markdown.Table) {
 			case "gridSpan":
 				span = property.intAttr("val", 1)
 			case "cellDel":
-				r.c.Caveat(deletionsCaveat)
+				r.c.Caveat(document.DeletionsCaveat)
 				e.skip()
 			}
 		}

@@ -2,11 +2,11 @@ package office
 
 import (
 	"cmp"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/ooxml"
+	"remit/internal/document/word"
 )
 
 // A docxField is a field that has begun and not yet ended. Word stores its instruction, such as HYPERLINK and
@@ -47,7 +47,7 @@ func (p *docxParagraph) fieldMark(e element) {
 	case field == nil:
 	case kind == "separate" && !field.inResult:
 		field.inResult = true
-		field.link = cmp.Or(fieldLink(field.instruction.String()), field.link)
+		field.link = cmp.Or(word.ParseField(field.instruction.String()).Link(), field.link)
 	case kind == "end":
 		p.fields = p.fields[:len(p.fields)-1]
 		if !field.inResult {
@@ -56,53 +56,10 @@ func (p *docxParagraph) fieldMark(e element) {
 	}
 }
 
-// fieldWords matches the words of an instruction, each of which may be in quotes.
-var fieldWords = regexp.MustCompile(`"[^"]*"|\S+`)
-
-// parseField returns an instruction's name in upper case, its plain arguments, and the word after each switch
-// that takes one, such as \l.
-func parseField(instruction string) (name string, arguments []string, switches map[string]string) {
-	const mostWords = 100
-	switches = map[string]string{}
-	var pending string
-	for i, word := range fieldWords.FindAllString(instruction, mostWords) {
-		value := strings.ReplaceAll(strings.Trim(word, `"`), `\\`, `\`)
-		switch {
-		case i == 0:
-			name = strings.ToUpper(word)
-		case pending != "":
-			switches[pending] = value
-			pending = ""
-		case len(word) != 2 || word[0] != '\\':
-			arguments = append(arguments, value)
-		case strings.ContainsAny(word[1:], "lotfs*"):
-			pending = word
-		}
-	}
-	return name, arguments, switches
-}
-
-// fieldLink returns the address of a HYPERLINK field that leads out of the document, or "".
-func fieldLink(instruction string) string {
-	name, arguments, switches := parseField(instruction)
-	if name != "HYPERLINK" || len(arguments) == 0 {
-		return ""
-	}
-	return withFragment(arguments[0], switches[`\l`])
-}
-
-// fieldWithoutResult writes the fields that Word draws from their instruction alone.
+// fieldWithoutResult writes a field that Word draws from its instruction alone.
 func (p *docxParagraph) fieldWithoutResult(instruction string) {
-	name, arguments, switches := parseField(instruction)
-	switch {
-	case name == "SYMBOL" && len(arguments) > 0:
-		if code, err := strconv.ParseInt(arguments[0], 0, 32); err == nil {
-			p.writeIn(cmp.Or(switches[`\f`], p.font.name), string(rune(code)))
-		}
-	case name == "MACROBUTTON" && len(arguments) > 1: // the macro's name, and then the button's text
-		p.write(strings.Join(arguments[1:], " "))
-	case name == "EQ":
-		p.write("{" + strings.TrimSpace(instruction) + "}")
+	if text := word.ParseField(instruction).Text(p.r.c.Budget, p.font.name); text != "" {
+		p.write(text)
 	}
 }
 
@@ -120,7 +77,7 @@ func (p *docxParagraph) formValue(field element) {
 		}
 		value := cmp.Or(values["checked"], values["result"], values["default"], "0")
 		if control.name == "checkBox" {
-			p.write(markdown.TickBox(isOn(value)))
+			p.write(markdown.TickBox(ooxml.IsOn(value)))
 		} else if choice := intOr(value, 0); choice >= 0 && choice < len(entries) {
 			p.write(entries[choice])
 		}
@@ -135,7 +92,7 @@ func (p *docxParagraph) contentControl(sdt element, visit func(element)) {
 		case "sdtPr":
 			for box := range e.find("checkbox") {
 				for state := range box.find("checked") {
-					p.tickBox = markdown.TickBox(isOn(state.attr("val")))
+					p.tickBox = markdown.TickBox(ooxml.IsOn(state.attr("val")))
 				}
 			}
 		case "sdtContent":

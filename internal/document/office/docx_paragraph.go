@@ -3,9 +3,11 @@ package office
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/slides"
+	"remit/internal/document/word"
 )
 
 // A docxParagraph gathers the text of a paragraph, and writes it to out when the paragraph ends. It is then
@@ -41,7 +43,7 @@ func (p *docxParagraph) read(e element) {
 	}
 	switch {
 	case format.deleted: // its mark is a tracked deletion, so its text runs on into the next paragraph
-		p.r.c.Caveat(deletionsCaveat)
+		p.r.c.Caveat(document.DeletionsCaveat)
 	case !format.dropCap:
 		p.end(format)
 	}
@@ -50,20 +52,14 @@ func (p *docxParagraph) read(e element) {
 
 // end writes what has been gathered, and starts afresh.
 func (p *docxParagraph) end(format docxFormat) {
-	text := p.text.String()
-	label, level, listed := p.r.numbering.next(format, p.r.styles)
-	switch {
-	case strings.TrimSpace(text) == "":
-		if label != bulletLabel { // a table's first column often has only its automatic numbers
-			p.out.Paragraph(label)
-		}
-	case format.outline >= 1 && format.outline < bodyOutline:
-		p.out.Heading(format.outline, strings.TrimPrefix(label, bulletLabel)+" "+text)
-	case listed:
-		p.out.Item(max(level, format.indent), label, text)
-	default:
-		p.out.Paragraph(text)
+	label, level := p.r.numbering.next(format, p.r.styles)
+	paragraph := word.Paragraph{
+		Text:    p.text.String(),
+		Outline: format.outline,
+		Label:   label,
+		Level:   max(level, format.indent),
 	}
+	paragraph.Write(p.out)
 	p.out.Paragraph(p.drawings.String())
 	p.r.anchors.Add(" ")
 	*p = *p.r.newParagraph(p.out)
@@ -119,7 +115,7 @@ func (p *docxParagraph) inline(e element) {
 		p.children(e, p.r.rels.link(e.relAttr("id"), e.attr("anchor")))
 	case "fldSimple":
 		before := p.r.c.Written()
-		p.children(e, fieldLink(e.attr("instr")))
+		p.children(e, word.ParseField(e.attr("instr")).Link())
 		if p.r.c.Written() == before {
 			p.fieldWithoutResult(e.attr("instr"))
 		}
@@ -146,7 +142,7 @@ func (p *docxParagraph) inline(e element) {
 			p.write(p.r.c.equation(equation) + "\n")
 		}
 	case "del", "moveFrom":
-		p.r.c.Caveat(deletionsCaveat)
+		p.r.c.Caveat(document.DeletionsCaveat)
 	case "AlternateContent":
 		p.r.c.alternatives(e, p.inline)
 	case "drawing", "pict", "object":
@@ -171,15 +167,14 @@ func (p *docxParagraph) children(e element, address string) {
 
 // A docxFrame is what has been read so far of the place of a drawing.
 type docxFrame struct {
-	size       box // in points
+	size       slides.Box // in points
 	behindText bool
 	isObject   bool // its picture stands for an embedded file
 }
 
 // isBackground reports whether a drawing lies behind the text from one edge of the page to the other.
 func (f *docxFrame) isBackground() bool {
-	const pageWidth = 570 // points, a little less than A4's
-	return f.behindText && f.size.width >= pageWidth
+	return f.behindText && f.size.Width >= word.PageWidth
 }
 
 // drawing adds the text boxes, descriptions and charts in a drawing, and records its pictures.

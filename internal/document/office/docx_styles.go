@@ -2,11 +2,10 @@ package office
 
 import (
 	"cmp"
-	"strings"
-)
 
-// bodyOutline is the outline level of text that is not a heading.
-const bodyOutline = 10
+	"remit/internal/document/ooxml"
+	"remit/internal/document/word"
+)
 
 // A docxFormat is the properties of a paragraph or a style that affect its Markdown. A field that is zero is
 // inherited from the style.
@@ -61,11 +60,11 @@ func readDocxFont(rPr element) (f font, styleID string) {
 		case "rFonts":
 			f.name = cmp.Or(e.keyAttr("asciiTheme"), e.keyAttr("ascii"), e.keyAttr("hAnsi"))
 		case "strike":
-			f.struck = switchOf(isOn(value))
+			f.struck = switchOf(ooxml.IsOn(value))
 		case "dstrike":
-			f.doubleStruck = switchOf(isOn(value))
+			f.doubleStruck = switchOf(ooxml.IsOn(value))
 		case "vanish":
-			f.hidden = switchOf(isOn(value))
+			f.hidden = switchOf(ooxml.IsOn(value))
 		case "vertAlign":
 			f.position = positionNamed(value)
 		case "position":
@@ -101,36 +100,16 @@ func readDocxStyles(c *container, part string) docxStyles {
 					styleFont, _ = readDocxFont(e)
 				}
 			}
-			builtIn := builtInStyle(name)
+			outline, indent := word.BuiltInStyle(name)
 			f.style = basedOn
 			f.font = styleFont
-			f.outline = cmp.Or(builtIn.outline, f.outline)
-			f.indent = builtIn.indent
+			f.outline = cmp.Or(outline, f.outline)
+			f.indent = indent
 			styles[style.keyAttr("styleId")] = f
 		}
 	})
 	delete(styles, "")
 	return styles
-}
-
-// builtInStyle returns the format that a name such as "heading 2" or "List Bullet 3" implies.
-func builtInStyle(name string) docxFormat {
-	name = strings.ToLower(strings.ReplaceAll(name, " ", ""))
-	if name == "title" {
-		return docxFormat{outline: 1}
-	}
-	family := strings.TrimRight(name, "123456789")
-	if len(name) != len(family)+1 {
-		return docxFormat{}
-	}
-	n := int(name[len(family)] - '0')
-	switch family {
-	case "heading":
-		return docxFormat{outline: n}
-	case "listbullet", "listnumber":
-		return docxFormat{indent: n - 1}
-	}
-	return docxFormat{}
 }
 
 // apply fills in what a paragraph inherits.
@@ -139,7 +118,7 @@ func (s docxStyles) apply(f docxFormat) docxFormat {
 	for n := 0; id != "" && n < longestStyleChain; n++ {
 		style, defined := s[id]
 		if !defined {
-			style = builtInStyle(id)
+			style.outline, style.indent = word.BuiltInStyle(id)
 		}
 		f.outline = cmp.Or(f.outline, style.outline)
 		f.indent = cmp.Or(f.indent, style.indent)

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"remit/internal/document"
+	"remit/internal/document/word"
 )
 
 const (
@@ -172,7 +175,7 @@ func TestDocxOtherParts(t *testing.T) {
 		"Headers", "top",
 		"Footers", "foot")
 	want := []string{
-		deletionsCaveat,
+		document.DeletionsCaveat,
 		"Some of the headers and footers could not be read.",
 	}
 	if !slices.Equal(text.Caveats, want) {
@@ -201,7 +204,7 @@ func FuzzDocx(f *testing.F) {
 
 func TestDocxNumbersRestartWhereToldAndShowWithoutText(t *testing.T) {
 	level := func(n int, more string) string {
-		return fmt.Sprintf(`<w:lvl w:ilvl="%d"><w:numFmt w:val="decimal"/><w:lvlText w:val="%%%d."/>%s</w:lvl>`,
+		return fmt.Sprintf(`<w:lvl w:ilvl="%d"><w:start w:val="1"/><w:lvlText w:val="%%%d."/>%s</w:lvl>`,
 			n, n+1, more)
 	}
 	numbering := `<w:numbering><w:abstractNum w:abstractNumId="7">` + level(0, "") + level(1, "") +
@@ -211,5 +214,37 @@ func TestDocxNumbersRestartWhereToldAndShowWithoutText(t *testing.T) {
 	text := mustExtract(t, docxParts(body).with(parts{"word/numbering.xml": numbering}))
 	if got := strings.Join(strings.Fields(text.Sections[0].Text), " "); got != "1. a 2. b 2. c 2. 1. d" {
 		t.Errorf("the list is %q", got)
+	}
+}
+
+func TestDocxListWithNoStartCountsFromZeroAndLegalNumbersKeepTheirZero(t *testing.T) {
+	const numbering = `<w:numbering><w:abstractNum w:abstractNumId="7">` +
+		`<w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>` +
+		`<w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="decimalZero"/><w:isLgl/>` +
+		`<w:lvlText w:val="Section %1.%2"/></w:lvl>` +
+		`</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num></w:numbering>`
+	body := listItem(1, 0, "a") + listItem(1, 0, "b") + listItem(1, 1, "c")
+	text := mustExtract(t, docxParts(body).with(parts{"word/numbering.xml": numbering}))
+	wantSections(t, text, "", "0. a\n1. b\n   Section 1.01 c")
+}
+
+func TestDocxSaysThatANumberingFieldIsLeftOut(t *testing.T) {
+	text := mustExtract(t, docxParts(paraOf("", `<w:fldSimple w:instr=" AUTONUM "/>`+run("a"))))
+	if !slices.Equal(text.Caveats, []string{word.NumberingCaveat}) {
+		t.Errorf("caveats are %q", text.Caveats)
+	}
+}
+
+func TestChartKeepsTheTimesOfItsPoints(t *testing.T) {
+	for format, want := range map[string]string{
+		"m/d/yy h:mm": "2024-01-01 18:00:00",
+		"dd.mm":       "2024-01-01 18:00:00",
+		"h:mm":        "18:00",
+		`0 "mmm"`:     "45292.75",
+	} {
+		chart := `<chartSpace><ser><val><formatCode>` + format + `</formatCode><pt><v>45292.75</v></pt></val></ser>` +
+			`</chartSpace>`
+		p := docxParts(paraOf("", `<w:drawing><c:chart r:id="chart"/></w:drawing>`)).with(parts{"chart.xml": chart})
+		wantSections(t, mustExtract(t, p), "", "Chart\n\n| Series 1 |\n| --- |\n| "+want+" |")
 	}
 }

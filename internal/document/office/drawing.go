@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
 )
 
@@ -21,19 +22,6 @@ func (c *container) alternatives(e element, visit func(branch element)) {
 // altText returns what an author wrote to describe a picture.
 func altText(e element) string { return cmp.Or(e.attr("descr"), e.attr("alt"), e.attr("title")) }
 
-const activeXCaveat = "ActiveX controls, which may be tick boxes or filled-in fields, are left out. " +
-	"Save the document as a PDF to read them."
-
-// embeddedFile notes that an embedded file is left out, given the name of the program that made it.
-func (c *container) embeddedFile(progID string) {
-	if strings.HasPrefix(progID, "Equation.") {
-		c.Caveat("Equations made with Equation Editor or MathType are left out. " +
-			"Save the document as a PDF to see them.")
-		return
-	}
-	c.Caveat("Embedded files are left out. Open them from the document, and save each as a file of its own.")
-}
-
 // graphic adds e if it is a chart or SmartArt, each of which is kept in a part of its own. For an embedded
 // file it adds a caveat.
 func (c *container) graphic(m *markdown.Builder, e element, rels relationships) {
@@ -49,9 +37,9 @@ func (c *container) graphic(m *markdown.Builder, e element, rels relationships) 
 			}
 		})
 	case "OLEObject", "oleObj":
-		c.embeddedFile(cmp.Or(e.attr("ProgID"), e.attr("progId")))
+		c.Caveat(document.EmbeddedFileCaveat(cmp.Or(e.attr("ProgID"), e.attr("progId"))))
 	case "control":
-		c.Caveat(activeXCaveat)
+		c.Caveat(document.ActiveXCaveat)
 	}
 }
 

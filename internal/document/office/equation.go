@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"remit/internal/document"
 )
 
 // equation returns Office Math on one line, much as it would be typed: (a+b)/2, x^2, √(x+1).
@@ -20,7 +22,7 @@ func (c *container) equation(e element) string {
 			code, _ := strconv.ParseInt(inner.attr("char"), 16, 32)
 			line.add(c.Symbols(inner.attr("font"), string(rune(code))), false)
 		case "del", "moveFrom":
-			c.Caveat(deletionsCaveat)
+			c.Caveat(document.DeletionsCaveat)
 		case "f", "sSup", "sSub", "sSubSup", "sPre", "limLow", "limUpp", "nary", "func", "rad":
 			line.add(c.mathObject(inner), true)
 		case "d", "m", "mr", "eqArr", "acc", "bar":

@@ -94,13 +94,3 @@ func (f font) style() markdown.Style {
 
 // longestStyleChain bounds inheritance, since styles may be based on each other in a circle.
 const longestStyleChain = 20
-
-// styled returns text with the marks of one style.
-func (c *container) styled(text string, style markdown.Style) string {
-	if style == (markdown.Style{}) {
-		return text
-	}
-	in := c.NewInline()
-	in.Add(text, style)
-	return in.String()
-}

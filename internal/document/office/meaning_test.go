@@ -10,7 +10,6 @@ import (
 
 	"remit/internal/document"
 	notation "remit/internal/document/formula"
-	"remit/internal/document/markdown"
 	"remit/internal/fault"
 )
 
@@ -81,19 +80,6 @@ func TestCellsView(t *testing.T) {
 	_, err = Extract(sectionOf(docxParts(para("a")).zip(t)), cells, testLimits)
 	if !fault.Is(err, fault.InvalidArgument) {
 		t.Errorf("got %v for a document", err)
-	}
-}
-
-func TestShiftFormula(t *testing.T) {
-	for formula, want := range map[string]string{
-		`SUM(A1:$B2,C$3)*2`:             `SUM(B3:$B4,D$3)*2`,
-		`LOG10(A1)&"A1"&'Q1 A1'!A1`:     `LOG10(B3)&"A1"&'Q1 A1'!B3`,
-		`SUM(A:A,1:$2)+Q1!A1+TAX+1E5`:   `SUM(B:B,3:$2)+Q1!B3+TAX+1E5`,
-		`T1[[A1]:[B1]]+SUM(Jan:Mar!A1)`: `T1[[A1]:[B1]]+SUM(Jan:Mar!B3)`,
-	} {
-		if got := notation.Shift(formula, 2, 1); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
 	}
 }
 
@@ -171,33 +157,6 @@ func TestPptxPlacesAndMarks(t *testing.T) {
 			slideShape("", slidePara("", "Master")) + `</p:sldMaster>`,
 	})
 	wantBody(t, mustExtract(t, deck), "a\n\n~~b~~\n\n[hidden: c]\n\nLayout")
-}
-
-func TestReadingOrder(t *testing.T) {
-	at := func(text string, x, y, width float64) placedText {
-		return placedText{text: text, box: box{x: x, y: y, width: width, height: 10}}
-	}
-	for want, shapes := range map[string][]placedText{
-		"top a b c d end": {
-			at("end", 0, 60, 100), at("c", 55, 20, 45), at("a", 0, 21, 45),
-			at("d", 55, 40, 45), at("b", 0, 40, 45), at("top", 0, 0, 100),
-		},
-		"high low": {at("low", 0, 50, 40), at("high", 60, 0, 40)},
-		"panel a b c": {
-			at("b", 0, 40, 40), at("c", 60, 20, 40), at("a", 0, 20, 40),
-			{text: "panel", box: box{width: 100, height: 100}},
-		},
-		"| a | 1 | | --- | --- | | b | 2 | | c | 3 | | d | 4 |": {
-			at("a", 0, 0, 40), at("b", 0, 20, 40), at("c", 0, 40, 40), at("d", 0, 60, 40),
-			at("1", 60, 0, 40), at("2", 60, 20, 40), at("3", 60, 40, 40), at("4", 60, 60, 40),
-		},
-	} {
-		m := markdown.NewBudget(1 << 20).NewBuilder()
-		writeInReadingOrder(m, shapes)
-		if got := markdown.OneLine(m.String()); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
 }
 
 func TestOdtFormsHiddenTextAndNumbers(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/document/ooxml"
+	"remit/internal/document/slides"
 )
 
 // An odfReader reads an OpenDocument text, spreadsheet or presentation. All three use the same elements.
@@ -24,7 +25,7 @@ type odfReader struct {
 	masterText         map[string]string // what each master page shows, by name
 	onMaster           bool              // a master page is being read
 	pictures, formulas int               // how many have been seen
-	frameBox           box               // of the frame being read
+	frameBox           slides.Box        // of the frame being read
 
 	footnotes, endnotes, headers, footers *markdown.Builder
 	notes                                 int // how many footnotes and endnotes have been read

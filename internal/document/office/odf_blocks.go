@@ -3,6 +3,7 @@ package office
 import (
 	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/document/ooxml"
 )
@@ -37,10 +38,10 @@ func (r *odfReader) block(m *markdown.Builder, e element) {
 		}
 		r.blocks(m, e)
 	case "object-ole":
-		r.c.embeddedFile("")
+		r.c.Caveat(document.EmbeddedFileCaveat(""))
 	case "image":
 		r.pictures++
-		if r.c.format != "odp" || !r.frameBox.fillsSlide() {
+		if r.c.format != "odp" || !r.frameBox.FillsSlide() {
 			r.c.showsPicture(ooxml.Resolve(r.part, e.attr("href")), r.frameBox)
 		}
 		r.blocks(m, e)
@@ -76,7 +77,7 @@ func (r *odfReader) trackChange(e element) {
 		for region := range e.children() {
 			for range region.find("deletion") {
 				r.deletions[region.attr("id")] = true
-				r.c.Caveat(deletionsCaveat)
+				r.c.Caveat(document.DeletionsCaveat)
 			}
 		}
 	case e.name == "change-start" && r.deletions[id] && r.deleting == "":

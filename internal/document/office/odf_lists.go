@@ -39,7 +39,7 @@ func (r *odfReader) list(m *markdown.Builder, list element, style string, outer 
 			if numbered {
 				return r.styles.marker(style, counts)
 			}
-			return cmp.Or(r.styles.bullets[at], bulletLabel)
+			return cmp.Or(r.styles.bullets[at], markdown.PlainBullet)
 		}
 		text := r.c.NewCell()
 		for e := range item.children() {
@@ -47,7 +47,7 @@ func (r *odfReader) list(m *markdown.Builder, list element, style string, outer 
 			case "h":
 				writeODFItem(m, at.level, marker, text)
 				text = r.c.NewCell()
-				r.paragraph(m, e, strings.TrimPrefix(marker(), bulletLabel))
+				r.paragraph(m, e, strings.TrimPrefix(marker(), markdown.PlainBullet))
 			case "list":
 				writeODFItem(m, at.level, marker, text)
 				text = r.c.NewCell()

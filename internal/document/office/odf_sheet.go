@@ -10,6 +10,7 @@ import (
 
 	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/ooxml"
 	"remit/internal/document/workbook"
 )
 
@@ -166,13 +167,13 @@ func (r *odfReader) cell(t *odfTable, e element) workbook.Cell {
 	if shown {
 		cell.Shown = m.String()
 		if cell.Shown == "" && cell.Number != 0 { // its format hides it
-			cell.Shown = r.c.styled(workbook.General(cell.Number), markdown.Style{Hidden: true})
+			cell.Shown = r.c.Styled(workbook.General(cell.Number), markdown.Style{Hidden: true})
 		}
 	}
 	if formula := e.attr("formula"); formula != "" && t.isSheet {
 		formula = odfFormula(formula)
-		if !strings.Contains(cell.Shown, "](") {
-			cell.Shown = r.c.styled(cell.Shown, markdown.Style{Link: formulaLink(formula)})
+		if !cell.ShowsLink() {
+			cell.Shown = r.c.Styled(cell.Shown, markdown.Style{Link: workbook.FormulaLink(formula)})
 		}
 		if r.c.view == document.ViewCells || cell.Type == workbook.Empty {
 			cell.Formula = formula
@@ -191,7 +192,7 @@ func odfValue(book *workbook.Workbook, e element, text string) workbook.Cell {
 		return workbook.ErrorCell(text)
 	}
 	if value := e.attr("boolean-value"); value != "" {
-		return workbook.BoolCell(isOn(value))
+		return workbook.BoolCell(ooxml.IsOn(value))
 	}
 	if value := e.attr("date-value"); value != "" {
 		if serial, ok := isoSerial(book, value); ok {

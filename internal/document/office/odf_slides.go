@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/slides"
 )
 
 // readSlides reads the slides of a presentation, or the pages of a drawing.
@@ -28,7 +29,7 @@ func (r *odfReader) readSlides(presentation element) {
 type odfSlide struct {
 	isMaster     bool
 	title, notes *markdown.Builder
-	shapes       []placedText
+	shapes       []slides.Shape
 }
 
 func (r *odfReader) readSlide(page element, number int) {
@@ -36,7 +37,7 @@ func (r *odfReader) readSlide(page element, number int) {
 	picturesBefore := r.pictures
 	r.readShapes(slide, page)
 	m := r.c.NewBuilder()
-	writeInReadingOrder(m, slide.shapes)
+	slides.WriteInReadingOrder(m, slide.shapes)
 	title := markdown.OneLine(slide.title.String())
 	if r.pictures > picturesBefore && title == "" && !hasWords(m.String()) {
 		r.c.pictureSlides = append(r.c.pictureSlides, number)
@@ -47,7 +48,7 @@ func (r *odfReader) readSlide(page element, number int) {
 	}
 	m.Titled("Speaker notes", slide.notes)
 	m.Titled("Comments", r.takeComments())
-	name := slideName(number, r.styles.hidden[style], title)
+	name := slides.Name(number, r.styles.hidden[style], title)
 	if r.c.format == "odg" {
 		name = "Page " + strconv.Itoa(number)
 	}
@@ -65,7 +66,7 @@ func (r *odfReader) readMasters(masterStyles element) {
 		r.readShapes(master, page)
 		r.onMaster = false
 		m := r.c.NewBuilder()
-		writeInReadingOrder(m, master.shapes)
+		slides.WriteInReadingOrder(m, master.shapes)
 		r.masterText[page.attr("name")] = m.String()
 	}
 }
@@ -87,7 +88,7 @@ func (r *odfReader) readShapes(slide *odfSlide, parent element) {
 			m := r.c.NewBuilder()
 			r.block(m, e)
 			if m.String() != "" {
-				slide.shapes = append(slide.shapes, placedText{box: odfBox(e), text: m.String()})
+				slide.shapes = append(slide.shapes, slides.Shape{Box: odfBox(e), Text: m.String()})
 			}
 		}
 	}
@@ -96,14 +97,19 @@ func (r *odfReader) readShapes(slide *odfSlide, parent element) {
 var odfTranslation = regexp.MustCompile(`translate ?\(\s*([^\s,]+)[\s,]+([^\s)]+)`)
 
 // odfBox returns the place of a shape. For one that is rotated, it is only roughly right.
-func odfBox(shape element) box {
+func odfBox(shape element) slides.Box {
 	x := cmp.Or(shape.attr("x"), shape.attr("x1"))
 	y := cmp.Or(shape.attr("y"), shape.attr("y1"))
 	if match := odfTranslation.FindStringSubmatch(shape.attr("transform")); match != nil {
 		x = match[1]
 		y = match[2]
 	}
-	return box{x: points(x), y: points(y), width: points(shape.attr("width")), height: points(shape.attr("height"))}
+	return slides.Box{
+		X:      points(x),
+		Y:      points(y),
+		Width:  points(shape.attr("width")),
+		Height: points(shape.attr("height")),
+	}
 }
 
 var pointsPerUnit = map[string]float64{"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}

@@ -29,9 +29,10 @@ type odfListLevel struct {
 }
 
 type odfNumbering struct {
-	start                  int
-	shownLevels            int // how many levels' numbers its marker has
-	format, prefix, suffix string
+	start          int
+	shownLevels    int // how many levels' numbers its marker has
+	format         markdown.NumeralFormat
+	prefix, suffix string
 }
 
 // An odfStyleName names a style. Styles of different families, such as paragraph and text, may share a name.
@@ -95,7 +96,7 @@ func (s odfStyles) readListLevel(style string, e element) {
 		s.numbered[level] = odfNumbering{
 			start:       e.intAttr("start-value", 1),
 			shownLevels: min(max(e.intAttr("display-levels", 1), 1), odfLevels),
-			format:      e.keyAttr("num-format"),
+			format:      odfNumeralFormat(e),
 			prefix:      markdown.OneLine(e.keyAttr("num-prefix")),
 			suffix:      markdown.OneLine(e.keyAttr("num-suffix")),
 		}
@@ -155,8 +156,8 @@ func (s odfStyles) isOutlined(name string) bool {
 }
 
 var odfNumeralFormats = map[string]markdown.NumeralFormat{
-	"a":     markdown.LowerLetter,
-	"A":     markdown.UpperLetter,
+	"a":     markdown.LowerAlphabetic,
+	"A":     markdown.UpperAlphabetic,
 	"i":     markdown.LowerRoman,
 	"I":     markdown.UpperRoman,
 	"01":    markdown.DecimalZero,
@@ -165,15 +166,27 @@ var odfNumeralFormats = map[string]markdown.NumeralFormat{
 	"First": markdown.OrdinalText,
 }
 
+// odfNumeralFormat returns the format of a list's level. One that is not known gives digits.
+func odfNumeralFormat(level element) markdown.NumeralFormat {
+	name, _, _ := strings.Cut(level.attr("num-format"), ",")
+	repeatsLetters := level.flag("num-letter-sync")
+	switch {
+	case name == "a" && repeatsLetters:
+		return markdown.LowerLetter
+	case name == "A" && repeatsLetters:
+		return markdown.UpperLetter
+	}
+	return odfNumeralFormats[name]
+}
+
 // marker returns what stands before an item of a numbered list, such as "(b)" or "2.1". The counts are those of
 // the items that it is nested in, and then its own.
 func (s odfStyles) marker(style string, counts []int) string {
 	own := s.numbered[odfListLevel{style: style, level: len(counts) - 1}]
 	var numerals []string
 	for level := max(len(counts)-own.shownLevels, 0); level < len(counts); level++ {
-		format, _, _ := strings.Cut(s.numbered[odfListLevel{style: style, level: level}].format, ",")
-		if format != "" {
-			numerals = append(numerals, markdown.Numeral(counts[level], odfNumeralFormats[format]))
+		if numbering, ok := s.numbered[odfListLevel{style: style, level: level}]; ok {
+			numerals = append(numerals, markdown.Numeral(counts[level], numbering.format))
 		}
 	}
 	return own.prefix + strings.Join(numerals, ".") + own.suffix

@@ -50,6 +50,11 @@ var odtBodies = map[string]struct{ body, want string }{
 			`</text:list><text:list>` + odfItem("dot", "") + `</text:list>`,
 		want: "1. one\n   a) inner\n\nAside\n\n2. two\n- dot",
 	},
+	"letters after z": {
+		body: `<text:list text:style-name="L"><text:list-item><text:list><text:list-item text:start-value="28">` +
+			`<text:p>late</text:p></text:list-item></text:list></text:list-item></text:list>`,
+		want: "ab) late",
+	},
 	"spans": {
 		body: odfSheet(`<table:table-header-rows>` +
 			odfRow("",

@@ -114,7 +114,7 @@ func (c *container) identify() error {
 // mediaType returns the media type that the document declares for itself, or "".
 func (c *container) mediaType() (string, error) {
 	switch {
-	case c.has(contentTypesPart):
+	case c.has(ooxml.ContentTypesPart):
 		return c.findMainPart()
 	case c.has("mimetype"):
 		r, err := c.open("mimetype")
@@ -128,8 +128,6 @@ func (c *container) mediaType() (string, error) {
 	}
 	return "", nil
 }
-
-const contentTypesPart = "[Content_Types].xml"
 
 // findMainPart sets c.main and returns its content type.
 func (c *container) findMainPart() (string, error) {
@@ -147,7 +145,7 @@ func (c *container) findMainPart() (string, error) {
 	}
 	key := ooxml.PartKey(c.main)
 	var byName, byExtension string
-	err = c.walk(contentTypesPart, func(types element) {
+	err = c.walk(ooxml.ContentTypesPart, func(types element) {
 		for e := range types.children() {
 			switch {
 			case e.name == "Override" && c.member(e.attr("PartName")) == main:

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"remit/internal/document"
+	"remit/internal/document/ooxml"
 	"remit/internal/fault"
 )
 
@@ -43,7 +44,7 @@ func TestIdentify(t *testing.T) {
 		},
 		"typed by extension": {
 			parts: office("").with(parts{
-				contentTypesPart: `<Types><Default Extension="XML" ` +
+				ooxml.ContentTypesPart: `<Types><Default Extension="XML" ` +
 					`ContentType="application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml"/></Types>`,
 			}),
 			format: "pptx",
@@ -71,7 +72,7 @@ func TestIdentify(t *testing.T) {
 		{},
 		{"a.txt": "a"},
 		{"mimetype": "image/openraster"},
-		{contentTypesPart: "<Types/>"},
+		{ooxml.ContentTypesPart: "<Types/>"},
 		office("ms-package.3dmanufacturing-3dmodel+xml"),
 	} {
 		if _, err := Extract(sectionOf(p.zip(t)), document.Options{}, testLimits); !errors.Is(err, ErrNotDocument) {

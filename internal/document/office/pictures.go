@@ -6,11 +6,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/document/ooxml"
+	"remit/internal/document/slides"
 )
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // hasWords reports whether Markdown has any text but the descriptions of pictures.
 func hasWords(text string) bool {
@@ -34,41 +38,31 @@ func hasExtension(f *zip.File, extensions []string) bool {
 
 const emuPerPoint = 12700 // DrawingML measures in English Metric Units
 
-// inPoints converts a box from English Metric Units.
-func (b box) inPoints() box {
-	return box{x: b.x / emuPerPoint, y: b.y / emuPerPoint, width: b.width / emuPerPoint, height: b.height / emuPerPoint}
-}
-
 // extent returns the size in points that an element gives by its cx and cy.
-func extent(e element) box {
-	return box{width: floatOr(e.attr("cx"), 0), height: floatOr(e.attr("cy"), 0)}.inPoints()
+func extent(e element) slides.Box {
+	size := slides.Box{Width: floatOr(e.attr("cx"), 0), Height: floatOr(e.attr("cy"), 0)}
+	return size.InPoints(emuPerPoint)
 }
 
 // vmlExtent returns the size in points that a VML shape has in its style.
-func vmlExtent(shape element) box {
-	var size box
+func vmlExtent(shape element) slides.Box {
+	var size slides.Box
 	for declaration := range strings.SplitSeq(shape.attr("style"), ";") {
 		name, value, _ := strings.Cut(declaration, ":")
 		switch strings.TrimSpace(name) {
 		case "width":
-			size.width = points(strings.TrimSpace(value))
+			size.Width = points(strings.TrimSpace(value))
 		case "height":
-			size.height = points(strings.TrimSpace(value))
+			size.Height = points(strings.TrimSpace(value))
 		}
 	}
 	return size
 }
 
-// fillsSlide reports whether a picture, whose box is in points, is the background of a slide of any usual size.
-func (b box) fillsSlide() bool {
-	const edge, minWidth, minHeight = 5, 700, 390
-	return b.x <= edge && b.y <= edge && b.width >= minWidth && b.height >= minHeight
-}
-
 // showsPicture records that the content shows a part at a size in points. One of unknown size may be large.
-func (c *container) showsPicture(part string, size box) {
+func (c *container) showsPicture(part string, size slides.Box) {
 	f := c.member(part)
-	isLarge := size == box{} || markdown.IsLargePicture(size.width, size.height)
+	isLarge := size == slides.Box{} || markdown.IsLargePicture(size.Width, size.Height)
 	if f != nil && isLarge && hasExtension(f, pictureExtensions) {
 		c.largePictures[f] = true
 	}
@@ -86,9 +80,7 @@ func (c *container) notePictures(sections []document.Section) {
 	case onlyPictures:
 		lack = "The document has pictures and no text, and words in the pictures are not read."
 	case len(c.pictureSlides) > 0:
-		const mostNamed = 20
-		lack = "Some slides have pictures and no text (" + listSome(c.pictureSlides, mostNamed, "%d") +
-			"), and words in pictures are not read."
+		lack = slides.OnlyPictures(c.pictureSlides)
 	case len(c.largePictures) > 0:
 		lack = "Words in the document's pictures are not read."
 	default:
@@ -98,7 +90,7 @@ func (c *container) notePictures(sections []document.Section) {
 	var members []string
 	for _, f := range c.zip.File {
 		if (c.largePictures[f] || onlyPictures && isPicture(f)) && hasExtension(f, bitmapExtensions) {
-			members = append(members, f.Name)
+			members = append(members, fmt.Sprintf("%.100q", f.Name))
 		}
 	}
 	if len(members) == 0 {
@@ -106,7 +98,10 @@ func (c *container) notePictures(sections []document.Section) {
 		return
 	}
 	const mostNamed = 5
-	c.Caveat(lack + " Pass one as member to fs_read or fs_image (" + listSome(members, mostNamed, "%.100q") +
+	if len(members) > mostNamed {
+		members = append(members[:mostNamed], fmt.Sprintf("and %d more", len(members)-mostNamed))
+	}
+	c.Caveat(lack + " Pass one as member to fs_read or fs_image (" + strings.Join(members, ", ") +
 		"), or save the document as a PDF.")
 }
 
@@ -115,16 +110,4 @@ func hasOwnWords(section document.Section) bool {
 	_, title, _ := strings.Cut(section.Name, ": ")
 	isTitled := strings.HasPrefix(section.Name, "Slide ") && title != ""
 	return isTitled || section.Name != "Headers" && section.Name != "Footers" && hasWords(section.Text)
-}
-
-// listSome lists the first items, each in a format, and counts the rest.
-func listSome[T int | string](items []T, most int, format string) string {
-	var names []string
-	for _, item := range items[:min(len(items), most)] {
-		names = append(names, fmt.Sprintf(format, item))
-	}
-	if len(items) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(items)-most))
-	}
-	return strings.Join(names, ", ")
 }

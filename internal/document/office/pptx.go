@@ -1,10 +1,10 @@
 package office
 
 import (
-	"strconv"
-
 	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/ooxml"
+	"remit/internal/document/slides"
 )
 
 // A pptxReader holds what the slides of a presentation share.
@@ -20,11 +20,11 @@ func readPptx(c *container) (document.Text, error) {
 	if err != nil {
 		return document.Text{}, err
 	}
-	var slides []string
+	var parts []string
 	err = c.walk(c.main, func(root element) {
 		for e := range root.find("sldId") {
 			if id := e.relAttr("id"); id != "" { // a deck's sections list slides too, by number
-				slides = append(slides, rels.byID[id])
+				parts = append(parts, rels.byID[id])
 			}
 		}
 	})
@@ -42,7 +42,7 @@ func readPptx(c *container) (document.Text, error) {
 	}
 
 	var text document.Text
-	for i, part := range slides {
+	for i, part := range parts {
 		section, err := r.slide(part, i+1)
 		if err != nil {
 			return document.Text{}, err
@@ -57,8 +57,8 @@ func (r *pptxReader) slide(part string, number int) (document.Section, error) {
 	s := &pptxSlide{c: r.c, rels: rels, layout: r.layout(rels.first("slideLayout"))}
 	var hidden, showsLayout bool
 	err := r.c.walk(part, func(root element) {
-		hidden = !isOn(root.attr("show"))
-		showsLayout = isOn(root.attr("showMasterSp"))
+		hidden = !ooxml.IsOn(root.attr("show"))
+		showsLayout = ooxml.IsOn(root.attr("showMasterSp"))
 		s.readShapes(root, unmoved)
 	})
 	m := s.body()
@@ -70,18 +70,7 @@ func (r *pptxReader) slide(part string, number int) (document.Section, error) {
 	}
 	m.Titled("Speaker notes", r.notes(rels.first("notesSlide")))
 	m.Titled("Comments", r.comments(rels.byKind["comments"]))
-	return document.Section{Name: slideName(number, hidden, s.title), Text: m.String()}, err
-}
-
-func slideName(number int, hidden bool, title string) string {
-	name := "Slide " + strconv.Itoa(number)
-	if hidden {
-		name += " (hidden)"
-	}
-	if title != "" {
-		name += ": " + title
-	}
-	return name
+	return document.Section{Name: slides.Name(number, hidden, s.title), Text: m.String()}, err
 }
 
 func (r *pptxReader) notes(part string) *markdown.Builder {

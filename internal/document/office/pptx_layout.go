@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/ooxml"
+	"remit/internal/document/slides"
 )
 
 // A placeholderID says which placeholder of the layout or the master a shape fills.
@@ -26,7 +28,7 @@ func (id placeholderID) masterKind() string {
 
 // A placeholder is what a slide's shape inherits from the layout or the master.
 type placeholder struct {
-	box    box
+	box    slides.Box
 	levels drawingLevels
 }
 
@@ -90,7 +92,7 @@ func (r *pptxReader) readLayout(part string) *pptxLayout {
 	layout := &pptxLayout{byIndex: map[string]*placeholder{}, byKind: map[string]*placeholder{}}
 	r.layouts[part] = layout
 	r.c.walkOptional(part, "slide layouts", func(root element) {
-		layout.hidesMaster = !isOn(root.attr("showMasterSp"))
+		layout.hidesMaster = !ooxml.IsOn(root.attr("showMasterSp"))
 		page := &pptxSlide{c: r.c, rels: r.c.optionalRelationships(part), defines: layout}
 		page.readShapes(root, unmoved)
 		layout.text = page.body().String()

@@ -5,7 +5,9 @@ import (
 	"math"
 	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/slides"
 )
 
 // A pptxSlide gathers the shapes of a slide, a notes page, a layout or a master.
@@ -17,56 +19,29 @@ type pptxSlide struct {
 	notes   bool
 
 	title      string
-	shapes     []placedText
-	footers    []placedText
+	shapes     []slides.Shape
+	footers    []slides.Shape
 	hasPicture bool
 }
 
 // body returns the text of the shapes in reading order, and then that of the footers.
 func (s *pptxSlide) body() *markdown.Builder {
 	m := s.c.NewBuilder()
-	writeInReadingOrder(m, s.shapes)
-	writeInReadingOrder(m, s.footers)
+	slides.WriteInReadingOrder(m, s.shapes)
+	slides.WriteInReadingOrder(m, s.footers)
 	return m
 }
 
 // A group says how the shapes in it appear on the slide. It has coordinates of its own.
 type group struct {
-	scaleX, scaleY, shiftX, shiftY float64
-	hidden                         toggle
+	slides.Transform
+	hidden toggle
 }
 
-var unmoved = group{scaleX: 1, scaleY: 1}
-
-// place returns where a box in the group's coordinates lies on the slide.
-func (g group) place(b box) box {
-	if b == (box{}) {
-		return b
-	}
-	return box{
-		x:      b.x*g.scaleX + g.shiftX,
-		y:      b.y*g.scaleY + g.shiftY,
-		width:  b.width * g.scaleX,
-		height: b.height * g.scaleY,
-	}
-}
-
-// inner returns the group that lies in g and has the given xfrm element.
-func (g group) inner(xfrm element) group {
-	outer, children := readTransform(xfrm)
-	if children.width <= 0 || children.height <= 0 {
-		return g
-	}
-	outer = g.place(outer)
-	g.scaleX = outer.width / children.width
-	g.scaleY = outer.height / children.height
-	g.shiftX = outer.x - children.x*g.scaleX
-	g.shiftY = outer.y - children.y*g.scaleY
-	return g
-}
+var unmoved = group{Transform: slides.Identity}
 
 // readTransform returns the box of an xfrm element and, for a group, the same box in the group's own coordinates.
-func readTransform(xfrm element) (outer, children box) {
+func readTransform(xfrm element) (outer, children slides.Box) {
 	const quarterTurn = 90 * 60000
 	for e := range xfrm.children() {
 		b := &outer
@@ -75,17 +50,17 @@ func readTransform(xfrm element) (outer, children box) {
 		}
 		switch e.name {
 		case "off", "chOff":
-			b.x = floatOr(e.attr("x"), 0)
-			b.y = floatOr(e.attr("y"), 0)
+			b.X = floatOr(e.attr("x"), 0)
+			b.Y = floatOr(e.attr("y"), 0)
 		case "ext", "chExt":
-			b.width = floatOr(e.attr("cx"), 0)
-			b.height = floatOr(e.attr("cy"), 0)
+			b.Width = floatOr(e.attr("cx"), 0)
+			b.Height = floatOr(e.attr("cy"), 0)
 		}
 	}
 	turns := int(math.Round(float64(xfrm.intAttr("rot", 0)) / quarterTurn))
-	if turns%2 != 0 && children == (box{}) { // it is turned on its side, about its centre
-		shift := (outer.width - outer.height) / 2
-		outer = box{x: outer.x + shift, y: outer.y - shift, width: outer.height, height: outer.width}
+	if turns%2 != 0 && children == (slides.Box{}) { // it is turned on its side, about its centre
+		shift := (outer.Width - outer.Height) / 2
+		outer = slides.Box{X: outer.X + shift, Y: outer.Y - shift, Width: outer.Height, Height: outer.Width}
 	}
 	return outer, children
 }
@@ -104,14 +79,15 @@ func (s *pptxSlide) readShapes(parent element, g group) {
 			}
 		case "grpSpPr":
 			for xfrm := range e.find("xfrm") {
-				g = g.inner(xfrm)
+				outer, children := readTransform(xfrm)
+				g.Transform = g.Inner(g.Place(outer), children)
 			}
 		case "bodyStyle":
 			if s.defines != nil {
 				s.defines.body = readDrawingLevels(e)
 			}
 		case "control":
-			s.c.Caveat(activeXCaveat)
+			s.c.Caveat(document.ActiveXCaveat)
 		case "AlternateContent":
 			s.c.alternatives(e, func(branch element) { s.readShapes(branch, g) })
 		default:
@@ -123,7 +99,7 @@ func (s *pptxSlide) readShapes(parent element, g group) {
 // A pptxShape is a shape that is being read.
 type pptxShape struct {
 	id   placeholderID // the zero value unless it is a placeholder
-	box  box
+	box  slides.Box
 	text textBody
 	out  *markdown.Builder
 }
@@ -145,7 +121,7 @@ func (s *pptxSlide) readShape(e element, g group) {
 			shape.text.levels = inherited.levels
 		case "xfrm":
 			own, _ := readTransform(inner)
-			shape.box = cmp.Or(g.place(own), shape.box)
+			shape.box = cmp.Or(g.Place(own), shape.box)
 		case "txBody":
 			s.readText(shape, inner)
 		case "tbl":
@@ -159,17 +135,17 @@ func (s *pptxSlide) readShape(e element, g group) {
 		}
 	}
 
-	if size := shape.box.inPoints(); s.defines == nil && !size.fillsSlide() {
+	if size := shape.box.InPoints(emuPerPoint); s.defines == nil && !size.FillsSlide() {
 		s.c.showsPicture(picture, size)
 	}
-	placed := placedText{box: shape.box, text: shape.out.String()}
+	placed := slides.Shape{Box: shape.box, Text: shape.out.String()}
 	switch kind := shape.id.masterKind(); {
 	case s.defines != nil && shape.id != placeholderID{}:
 		s.c.Spend(placeholderCost)
 		s.defines.define(shape.id, placeholder{box: shape.box, levels: shape.text.levels})
 	case kind == "ftr" || kind == "dt":
 		s.footers = append(s.footers, placed)
-	case placed.text != "":
+	case placed.Text != "":
 		s.shapes = append(s.shapes, placed)
 	}
 }
@@ -186,7 +162,7 @@ func (s *pptxSlide) describe(shape *pptxShape, e element, isPicture bool) {
 		shape.text.font.link = s.rels.link(link.relAttr("id"), "")
 	}
 	if isPicture && s.defines == nil {
-		shape.out.Image(s.c.styled(altText(e), shape.text.font.style()))
+		shape.out.Image(s.c.Styled(altText(e), shape.text.font.style()))
 	}
 }
 

@@ -24,10 +24,7 @@ func (r relationships) first(kind string) string {
 // link returns the address of a hyperlink, with a place in its target if there is one. It returns "" for a link
 // within the document.
 func (r relationships) link(id, fragment string) string {
-	return withFragment(r.external[id], fragment)
-}
-
-func withFragment(address, fragment string) string {
+	address := r.external[id]
 	if address == "" || fragment == "" {
 		return address
 	}
@@ -41,8 +38,7 @@ func (c *container) relationships(part string) (relationships, error) {
 		external: map[string]string{},
 		byKind:   map[string][]string{},
 	}
-	dir, base := path.Split(part)
-	name := dir + "_rels/" + base + ".rels"
+	name := ooxml.RelationshipsPart(part)
 	if !c.has(name) {
 		return rels, nil
 	}

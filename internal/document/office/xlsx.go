@@ -2,12 +2,10 @@ package office
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"remit/internal/document"
 	"remit/internal/document/formula"
-	"remit/internal/document/markdown"
 	"remit/internal/document/ooxml"
 	"remit/internal/document/workbook"
 )
@@ -136,14 +134,16 @@ func (r *xlsxReader) readSheet(entry worksheet) error {
 			case "hyperlink":
 				r.addLink(sheet, e, rels)
 			case "oleObject":
-				r.c.embeddedFile(e.attr("progId"))
+				r.c.Caveat(document.EmbeddedFileCaveat(e.attr("progId")))
 			case "headerFooter":
-				addPrintMargins(margins, e)
+				for margin := range e.children() {
+					margins.Paragraph(workbook.MarginText(ooxml.UnescapeXstring(margin.text())))
+				}
 			}
 		}
 	})
 	if len(rels.byKind["control"]) > 0 {
-		r.c.Caveat(activeXCaveat)
+		r.c.Caveat(document.ActiveXCaveat)
 	}
 	labels := r.addTickBoxes(sheet.Drawings, rels.byKind["vmlDrawing"])
 	r.addDrawing(sheet.Drawings, rels.first("drawing"), labels)
@@ -155,123 +155,9 @@ func (r *xlsxReader) readSheet(entry worksheet) error {
 // addLink gives the cells of a hyperlink element their address.
 func (r *xlsxReader) addLink(sheet *workbook.Sheet, e element, rels relationships) {
 	address := rels.link(e.relAttr("id"), e.attr("location"))
-	first, last, isRange := strings.Cut(e.attr("ref"), ":")
-	if !isRange {
-		last = first
+	if area, ok := formula.ParseArea(e.attr("ref")); ok && address != "" {
+		sheet.Link(area.Top, area.Left, area.Bottom, area.Right, address)
 	}
-	top, left, ok := formula.ParseAddress(first)
-	bottom, right, _ := formula.ParseAddress(last)
-	if address == "" || !ok {
-		return
-	}
-	for cell := range sheet.Within(top, left, bottom, right) {
-		cell.Shown = r.c.styled(cell.Shown, markdown.Style{Link: address})
-	}
-}
-
-// marginCodes matches the codes in a printed header: a font, a size, a colour, or a field such as the page number.
-var marginCodes = regexp.MustCompile(`&("[^"]*"|\d+|K[0-9A-Fa-f+-]{6}|.)`)
-
-// addPrintMargins adds the words of a sheet's printed headers and footers, unless they only number the pages.
-func addPrintMargins(m *markdown.Builder, headerFooter element) {
-	for e := range headerFooter.children() {
-		const longestPageLabel = len("Seite von")
-		coded := ooxml.UnescapeXstring(e.text())
-		text := markdown.OneLine(marginCodes.ReplaceAllStringFunc(coded, func(code string) string {
-			switch code {
-			case "&&":
-				return "&"
-			case "&L", "&C", "&R": // the left, centre and right parts
-				return " "
-			}
-			return ""
-		}))
-		isPageLabel := strings.Contains(coded, " &P") && len(text) <= longestPageLabel
-		if !isPageLabel && strings.ContainsFunc(text, isAlphanumeric) {
-			m.Paragraph(text)
-		}
-	}
-}
-
-// addTickBoxes adds the check boxes and option buttons that float over a sheet, and returns their labels.
-func (r *xlsxReader) addTickBoxes(m *markdown.Builder, parts []string) map[string]bool {
-	labels := map[string]bool{}
-	for _, part := range parts {
-		r.c.walkOptional(part, "form controls", func(root element) {
-			for shape := range root.find("shape") {
-				var label, kind, place string
-				ticked := false
-				for e := range shape.find("textbox", "ClientData", "Anchor", "Checked") {
-					switch e.name {
-					case "textbox":
-						label = markdown.OneLine(e.text())
-					case "ClientData":
-						kind = e.attr("ObjectType")
-					case "Anchor": // the column, an offset, the row, and so on
-						if numbers := strings.Split(e.text(), ","); len(numbers) > 2 {
-							place = " (at " + workbook.Address(intOr(numbers[2], 0), intOr(numbers[0], 0)) + ")"
-						}
-					case "Checked":
-						ticked = intOr(e.text(), 1) == 1
-					}
-				}
-				if kind == "Checkbox" || kind == "Radio" {
-					labels[label] = true
-					m.Bullet(0, markdown.OneLine(markdown.TickBox(ticked)+" "+label+place))
-				}
-			}
-		})
-	}
-	return labels
-}
-
-// addDrawing adds the text boxes, charts and pictures that float over a sheet. The drawing has a copy of each
-// tick box's label, which is dropped.
-func (r *xlsxReader) addDrawing(m *markdown.Builder, part string, labels map[string]bool) {
-	r.c.walkOptional(part, "drawings", func(root element) {
-		rels := r.c.optionalRelationships(part)
-		var size box // that the current anchor gives
-		for e := range root.find("txBody", "cNvPr", "chart", "relIds", "from", "ext", "pic") {
-			switch e.name {
-			case "from":
-				size = box{}
-			case "ext":
-				size = cmp.Or(extent(e), size)
-			case "pic":
-				r.addPicture(m, e, rels, size)
-			case "txBody":
-				text := m.NewLike()
-				textBody{c: r.c, rels: rels}.write(text, e)
-				if !labels[markdown.OneLine(text.String())] {
-					m.Paragraph(text.String())
-				}
-			case "cNvPr":
-				m.Image(altText(e))
-			default:
-				if e.name == "chart" && r.recalculates {
-					r.c.Caveat("The workbook is waiting to be recalculated, so a chart's figures may be older " +
-						"than the cells that it is drawn from. Go by the cells.")
-				}
-				r.c.graphic(m, e, rels)
-			}
-		}
-	})
-}
-
-// addPicture adds a picture's description, and records the picture. Its own size overrides that of its anchor.
-func (r *xlsxReader) addPicture(m *markdown.Builder, pic element, rels relationships, size box) {
-	var part string
-	for e := range pic.find("cNvPr", "blip", "ext") {
-		switch e.name {
-		case "cNvPr":
-			m.Image(altText(e))
-		case "blip":
-			part = rels.byID[e.relAttr("embed")]
-		default:
-			size = cmp.Or(extent(e), size)
-		}
-	}
-	r.c.showsPicture(part, size)
 }
 
 // addComments adds a sheet's threads and notes. Excel keeps a copy of each thread as a note, which is dropped.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"time"
 
 	"remit/internal/document"
 	"remit/internal/document/formula"
@@ -78,7 +77,7 @@ func (x *xlsxCells) readCell(e element) {
 		x.r.c.Caveat("Cells that hold a picture or a linked data type are shown as #VALUE!. " +
 			"Save the workbook as a PDF to see them.")
 	}
-	cell.Shown = x.r.c.styled(cell.Shown, markdown.Style{Link: formulaLink(source)})
+	cell.Shown = x.r.c.Styled(cell.Shown, markdown.Style{Link: workbook.FormulaLink(source)})
 	if x.r.c.view == document.ViewCells || cell.Type == workbook.Empty {
 		cell.Formula = source
 	}
@@ -134,7 +133,7 @@ func (r *xlsxReader) valueCell(kind, content string, style xlsxStyle) workbook.C
 		}
 		r.c.Caveat("Cells whose text is missing from the file are blank here.")
 	case kind == "b":
-		cell = workbook.BoolCell(isOn(value))
+		cell = workbook.BoolCell(ooxml.IsOn(value))
 	case kind == "e":
 		cell = workbook.ErrorCell(value)
 	case kind == "d":
@@ -145,7 +144,7 @@ func (r *xlsxReader) valueCell(kind, content string, style xlsxStyle) workbook.C
 			cell = r.book.NumberCell(n, style.format)
 		}
 	}
-	cell.Shown = r.c.styled(cell.Shown, style.font.style())
+	cell.Shown = r.c.Styled(cell.Shown, style.font.style())
 	return cell
 }
 
@@ -162,14 +161,8 @@ func (r *xlsxReader) dateCell(value string, format workbook.Format) workbook.Cel
 	return cell
 }
 
-// isoSerial returns the serial number in a workbook of a date, a time or both in ISO 8601.
+// isoSerial returns the serial number in a workbook of a date, a time or both, as a file stores them in ISO 8601.
 func isoSerial(book *workbook.Workbook, value string) (serial float64, ok bool) {
-	value = strings.TrimSuffix(value, "Z")
-	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.Parse(layout, value); err == nil {
-			return book.Serial(t), true
-		}
-	}
-	t, err := time.Parse(time.TimeOnly, strings.TrimPrefix(value, "T"))
-	return t.Sub(t.Truncate(24*time.Hour)).Hours() / 24, err == nil
+	serial, kind := book.ParseISO(strings.TrimPrefix(strings.TrimSuffix(value, "Z"), "T"))
+	return serial, kind != workbook.Empty
 }

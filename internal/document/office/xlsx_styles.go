@@ -61,7 +61,7 @@ func readXlsxFont(parent element) font {
 		case "name", "rFont":
 			f.name = e.keyAttr("val")
 		case "strike":
-			f.struck = switchOf(isOn(e.attr("val")))
+			f.struck = switchOf(ooxml.IsOn(e.attr("val")))
 		case "vertAlign":
 			f.position = positionNamed(e.attr("val"))
 		}
@@ -129,7 +129,7 @@ func readRichText(item element) richText {
 // show returns text as Markdown, given the font of its cell.
 func (r *xlsxReader) show(text richText, cellFont font) string {
 	if len(text.runs) == 0 {
-		return r.c.styled(r.c.Symbols(cellFont.name, text.plain), cellFont.style())
+		return r.c.Styled(r.c.Symbols(cellFont.name, text.plain), cellFont.style())
 	}
 	in := r.c.NewInline()
 	for _, run := range text.runs {

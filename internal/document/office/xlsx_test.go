@@ -205,3 +205,14 @@ func FuzzXlsx(f *testing.F) {
 		checkAnyInput(t, xlsxParts(rows).with(parts{"xl/looks.xml": xlsxStyles(format)}).zip(t))
 	})
 }
+
+func TestXlsxKeepsShortFootersAndDoesNotNestLinks(t *testing.T) {
+	text := mustExtract(t, xlsxParts("").with(parts{
+		"xl/a.xml": `<worksheet` + sheetNS + `><sheetData><row><c t="str"><v>Pay</v></c></row></sheetData>` +
+			`<hyperlink ref="A:A" r:id="l"/><hyperlink ref="A1" r:id="l"/>` +
+			`<headerFooter><oddFooter>INV-204 &amp;P</oddFooter></headerFooter></worksheet>`,
+		"xl/_rels/a.xml.rels": `<Relationships>` +
+			`<Relationship Id="l" Target="https://a.example" TargetMode="External"/></Relationships>`,
+	}))
+	wantBody(t, text, "| [Pay](https://a.example) |\n| --- |\n\n### Printed header and footer\n\nINV-204")
+}

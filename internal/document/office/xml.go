@@ -194,7 +194,7 @@ func (e element) hasAttr(name string) bool {
 }
 
 // flag reports whether a boolean attribute is there and is true.
-func (e element) flag(name string) bool { return isOn(cmp.Or(e.attr(name), "0")) }
+func (e element) flag(name string) bool { return ooxml.IsOn(cmp.Or(e.attr(name), "0")) }
 
 // floatOr returns text as a finite number, or else fallback.
 func floatOr(text string, fallback float64) float64 {

@@ -44,10 +44,8 @@ const compoundFile = "Office or Outlook file"
 
 // Open returns the root storage of a compound file.
 func Open(src *io.SectionReader, limits document.Limits) (*Storage, error) {
-	if src.Size() > limits.DocumentBytes {
-		return nil, fault.New(fault.LimitExceeded,
-			"The document is larger than %s. Raise limits.max_document_bytes to read it.",
-			humanize.IBytes(uint64(max(limits.DocumentBytes, 0))))
+	if err := limits.CheckSize(src.Size()); err != nil {
+		return nil, err
 	}
 	file, err := mscfb.New(src)
 	if err != nil || len(file.File) == 0 {

@@ -163,6 +163,9 @@ func (e *Element) Attr(name string) string {
 	return ""
 }
 
+// IsOn reports whether the value of an on-off attribute is on. An empty value is, as in <w:strike/>.
+func IsOn(value string) bool { return value != "0" && value != "false" && value != "off" }
+
 // Tag returns e's start tag as it is written.
 func (e *Element) Tag() string { return string(e.w.content[e.Start:e.ContentStart]) }
 

@@ -14,7 +14,6 @@ const (
 const (
 	titleText        = 0
 	bodyText         = 1
-	notesText        = 2
 	otherText        = 4
 	centredBodyText  = 5 // this and later kinds inherit from titleText or bodyText
 	centredTitleText = 6

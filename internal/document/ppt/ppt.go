@@ -6,12 +6,12 @@
 package ppt
 
 import (
-	"strconv"
 	"strings"
 
 	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
+	"remit/internal/document/slides"
 )
 
 const (
@@ -32,13 +32,15 @@ const (
 type reader struct {
 	*markdown.Budget
 	*file
-	fonts         map[int]string // by number
-	links         map[int]string // by id
-	masters       map[int]*master
-	notes         map[int]*page
-	footers       ole.Record // for the slides that do not set their own
-	settings      ole.Bytes  // the documentAtom
-	pictureSlides []string   // the numbers of those that have pictures and no text
+	fonts    map[int]string // by number
+	links    map[int]string // by id
+	masters  map[int]*master
+	notes    map[int]*page
+	footers  ole.Record // for the slides that do not set their own
+	settings ole.Bytes  // the documentAtom
+
+	pictureSlides   []int // the numbers of the slides that have pictures and no text
+	hasLargePicture bool
 }
 
 // A page is a slide, a master or a notes page.
@@ -60,16 +62,16 @@ func Extract(root *ole.Storage, limits document.Limits) (document.Text, error) {
 		settings: f.document.Child(documentAtom).Data,
 	}
 	r.readShared()
-	slides := r.readPages(slideList)
-	r.readOutlineNumbering(slides)
+	pages := r.readPages(slideList)
+	r.readOutlineNumbering(pages)
 	var sections []document.Section
-	for i := 0; i < len(slides) && r.Err() == nil; i++ {
-		sections = append(sections, r.slide(slides[i], i+1))
+	for i := 0; i < len(pages) && r.Err() == nil; i++ {
+		sections = append(sections, r.slide(pages[i], i+1))
 	}
 	if r.Err() != nil {
 		return document.Text{}, r.Err()
 	}
-	r.notePictureSlides()
+	r.notePictures()
 	return document.Text{Format: ole.PowerPoint, Sections: sections, Macros: f.hasMacros(), Caveats: r.Caveats()}, nil
 }
 
@@ -132,9 +134,9 @@ func (r *reader) readPages(list int) []*page {
 }
 
 // readOutlineNumbering gives the text of placeholders its automatic numbering, which is stored apart from it.
-func (r *reader) readOutlineNumbering(slides []*page) {
+func (r *reader) readOutlineNumbering(pages []*page) {
 	byID := map[int]*page{}
-	for _, p := range slides {
+	for _, p := range pages {
 		byID[p.id] = p
 	}
 	var body *textBody
@@ -151,26 +153,13 @@ func (r *reader) readOutlineNumbering(slides []*page) {
 	}
 }
 
-// notePictureSlides adds a caveat that names the slides which have pictures and no text.
-func (r *reader) notePictureSlides() {
-	const mostNamed = 20
-	numbers := r.pictureSlides
-	if len(numbers) > mostNamed {
-		numbers = append(numbers[:mostNamed], "and more")
+// notePictures adds a caveat if there may be words in the presentation's pictures, because they are large or
+// because a slide has nothing else.
+func (r *reader) notePictures() {
+	switch {
+	case len(r.pictureSlides) > 0:
+		r.Caveat(slides.OnlyPictures(r.pictureSlides) + " Save the presentation as a PDF to read or look at them.")
+	case r.hasLargePicture:
+		r.Caveat(document.LargePicturesCaveat)
 	}
-	if len(numbers) > 0 {
-		r.Caveat("Some slides have pictures and no text (" + strings.Join(numbers, ", ") + "), and words in " +
-			"pictures are not read. Save the presentation as a PDF to read or look at them.")
-	}
-}
-
-func slideName(number int, hidden bool, title string) string {
-	name := "Slide " + strconv.Itoa(number)
-	if hidden {
-		name += " (hidden)"
-	}
-	if title != "" {
-		name += ": " + title
-	}
-	return name
 }

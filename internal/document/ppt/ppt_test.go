@@ -80,10 +80,18 @@ func TestWhatIsLeftOutIsNoted(t *testing.T) {
 	const propertiesRecord, pictureProperty = 0xF00B, 0x0104
 	picture := shapeWith(record(propertiesRecord, 1, oletest.Pack(uint16(pictureProperty), int32(1))))
 	object := shapeWith(record(shapeDataRecord, 0, record(objectReferenceAtom, 0, numbers(1))))
+	placed := func(top, left, right, bottom int16) []byte {
+		anchor := record(anchorAtom, 0, oletest.Pack(top, left, right, bottom))
+		return shapeWith(picture[ole.RecordHeaderBytes:], anchor)
+	}
+	logo, background, receipt := placed(0, 0, 400, 400), placed(0, 0, 5760, 4320), placed(500, 500, 3000, 4000)
+	decorated := newFixture(documentWith(listed(2)), slideWith(drawing(textShape(titleText, "a"), logo, background)))
+	expect(t, decorated.file(), []document.Section{{Name: "Slide 1: a"}})
 	for says, slide := range map[string][]byte{
-		"pictures and no text (1)": slideWith(drawing(picture)),
-		embeddedCaveat:             slideWith(drawing(object)),
-		damageCaveat:               record(stringAtom, 0),
+		"pictures and no text (1)":   slideWith(drawing(picture)),
+		document.LargePicturesCaveat: slideWith(drawing(textShape(titleText, "a"), receipt)),
+		embeddedCaveat:               slideWith(drawing(object)),
+		damageCaveat:                 record(stringAtom, 0),
 	} {
 		text, err := extract(newFixture(documentWith(listed(2)), slide).file(), oletest.Limits)
 		if err != nil || len(text.Caveats) != 1 || !strings.Contains(text.Caveats[0], says) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"remit/internal/document/markdown"
-	"remit/internal/document/office"
 	"remit/internal/document/ole"
+	"remit/internal/document/slides"
 )
 
 // The kinds of placeholder that hold no part of a slide's own text.
@@ -21,20 +21,20 @@ const (
 
 // A group says how the shapes in it appear on the slide. It has coordinates of its own.
 type group struct {
-	scaleX, scaleY, shiftX, shiftY float64
-	hidden                         bool
-	depth                          int
+	slides.Transform
+	hidden bool
+	depth  int
 }
 
 // boxOf reads a rectangle that is stored as four 32-bit edges: left, top, right and bottom.
-func boxOf(b ole.Bytes) office.Box { return boxBetween(b.I32(0), b.I32(4), b.I32(8), b.I32(12)) }
+func boxOf(b ole.Bytes) slides.Box { return boxBetween(b.I32(0), b.I32(4), b.I32(8), b.I32(12)) }
 
-func boxBetween(left, top, right, bottom int) office.Box {
-	return office.Box{X: float64(left), Y: float64(top), Width: float64(right - left), Height: float64(bottom - top)}
+func boxBetween(left, top, right, bottom int) slides.Box {
+	return slides.Box{X: float64(left), Y: float64(top), Width: float64(right - left), Height: float64(bottom - top)}
 }
 
 // place returns where a shape of the group lies on the slide.
-func (g group) place(shape ole.Shape) office.Box {
+func (g group) place(shape ole.Shape) slides.Box {
 	const shortAnchorBytes = 8
 	switch anchor := shape.Child(anchorAtom).Data; {
 	case len(anchor) == shortAnchorBytes:
@@ -42,25 +42,12 @@ func (g group) place(shape ole.Shape) office.Box {
 	case len(anchor) > 0:
 		return boxOf(anchor)
 	}
-	b := boxOf(shape.Child(childAnchorAtom).Data)
-	return office.Box{
-		X:      b.X*g.scaleX + g.shiftX,
-		Y:      b.Y*g.scaleY + g.shiftY,
-		Width:  b.Width * g.scaleX,
-		Height: b.Height * g.scaleY,
-	}
+	return g.Place(boxOf(shape.Child(childAnchorAtom).Data))
 }
 
 // inner returns the group that lies in g and that a shape describes.
 func (g group) inner(shape ole.Shape) group {
-	outer := g.place(shape)
-	own := boxOf(shape.Child(groupBoundsAtom).Data)
-	if own.Width > 0 && own.Height > 0 && outer != (office.Box{}) {
-		g.scaleX = outer.Width / own.Width
-		g.scaleY = outer.Height / own.Height
-		g.shiftX = outer.X - own.X*g.scaleX
-		g.shiftY = outer.Y - own.Y*g.scaleY
-	}
+	g.Transform = g.Inner(g.place(shape), boxOf(shape.Child(groupBoundsAtom).Data))
 	g.hidden = g.hidden || shape.IsHidden()
 	g.depth++
 	return g
@@ -74,7 +61,7 @@ func (s *slide) readPage(p *page) {
 	}
 	if s.Spend(int64(p.record.Size())) {
 		shapes := p.record.Child(drawingRecord).Child(ole.DrawingRecord).Child(ole.GroupRecord)
-		s.readGroup(shapes, group{scaleX: 1, scaleY: 1})
+		s.readGroup(shapes, group{Transform: slides.Identity})
 	}
 }
 
@@ -105,9 +92,9 @@ func (s *slide) readGroup(record ole.Record, outer group) {
 	}
 }
 
-func (s *slide) add(box office.Box, text string) {
+func (s *slide) add(box slides.Box, text string) {
 	if text != "" {
-		s.shapes = append(s.shapes, office.PlacedText{Box: box, Text: text})
+		s.shapes = append(s.shapes, slides.Shape{Box: box, Text: text})
 	}
 }
 
@@ -128,7 +115,8 @@ func (s *slide) readShape(shape ole.Shape, g group) {
 	case s.onMaster && (placeholder != 0 || body.kind != otherText): // its text is a prompt, which no slide shows
 		return
 	}
-	if shape.Child(shapeDataRecord).Child(objectReferenceAtom).Type != 0 && !s.onMaster {
+	isObject := shape.Child(shapeDataRecord).Child(objectReferenceAtom).Type != 0
+	if isObject && !s.onMaster {
 		s.Caveat(embeddedCaveat)
 	}
 
@@ -145,10 +133,18 @@ func (s *slide) readShape(shape ole.Shape, g group) {
 	s.hasWords = s.hasWords || text != ""
 	if shape.IsPicture() && !s.onMaster {
 		s.hasPicture = true
+		s.hasLargePicture = s.hasLargePicture || !isObject && isLargePicture(g.place(shape))
 		description := s.NewBuilder()
 		description.Image(shape.Description())
 		s.add(g.place(shape), description.String())
 	}
+}
+
+// isLargePicture reports whether a picture in a box has room for words that matter, and is not a background.
+func isLargePicture(box slides.Box) bool {
+	const unitsPerPoint = 8
+	box = box.InPoints(unitsPerPoint)
+	return markdown.IsLargePicture(box.Width, box.Height) && !box.FillsSlide()
 }
 
 // textOf returns the text that a shape holds or refers to.
@@ -175,16 +171,14 @@ func (s *slide) shapeText(out *markdown.Builder, shape ole.Shape, g group) strin
 	}
 	s.writeText(out, s.textOf(shape), style)
 	if out.String() == "" {
-		art := s.NewInline()
-		art.Add(shape.WordArt(), style)
-		out.Paragraph(art.String())
+		out.Paragraph(s.Styled(shape.WordArt(), style))
 	}
 	return out.String()
 }
 
 // table returns a table, which is stored as a group of rectangles and the lines between them.
 func (s *slide) table(record ole.Record, g group) string {
-	var cells []office.PlacedText
+	var cells []slides.Shape
 	var lefts, tops []float64
 	for member := range record.All(ole.ShapeRecord) {
 		shape := ole.ShapeOf(member)
@@ -192,13 +186,13 @@ func (s *slide) table(record ole.Record, g group) string {
 		if shape.Child(groupBoundsAtom).Type != 0 || shape.IsLine() || box.Width <= 0 || box.Height <= 0 {
 			continue
 		}
-		cells = append(cells, office.PlacedText{Box: box, Text: s.shapeText(s.NewCell(), shape, g)})
+		cells = append(cells, slides.Shape{Box: box, Text: s.shapeText(s.NewCell(), shape, g)})
 		lefts = append(lefts, box.X)
 		tops = append(tops, box.Y)
 	}
 	column := gridLines(lefts)
 	row := gridLines(tops)
-	slices.SortStableFunc(cells, func(a, b office.PlacedText) int {
+	slices.SortStableFunc(cells, func(a, b slides.Shape) int {
 		return cmp.Or(cmp.Compare(row(a.Box.Y), row(b.Box.Y)), cmp.Compare(a.Box.X, b.Box.X))
 	})
 	t := s.NewTable()

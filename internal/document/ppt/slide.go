@@ -7,8 +7,8 @@ import (
 
 	"remit/internal/document"
 	"remit/internal/document/markdown"
-	"remit/internal/document/office"
 	"remit/internal/document/ole"
+	"remit/internal/document/slides"
 )
 
 // The flags of a footersAtom.
@@ -39,7 +39,7 @@ type slide struct {
 	onMaster bool
 
 	title      string
-	shapes     []office.PlacedText
+	shapes     []slides.Shape
 	ownFooters map[int]string // the text of the slide's date and footer placeholders, by their kind
 	hasPicture bool
 	hasWords   bool
@@ -49,7 +49,7 @@ func (r *reader) slide(p *page, index int) document.Section {
 	const firstNumberAt, showFlagsAt, hiddenFlag, showsMasterShapes = 32, 10, 0x4, 0x1
 	if p.record.Type != slideRecord {
 		r.Caveat(damageCaveat)
-		return document.Section{Name: slideName(index, false, "")}
+		return document.Section{Name: slides.Name(index, false, "")}
 	}
 	s := &slide{
 		reader:     r,
@@ -65,7 +65,7 @@ func (r *reader) slide(p *page, index int) document.Section {
 	r.Spend(int64(s.footers.Size()))
 	s.readPage(p)
 	if s.hasPicture && !s.hasWords {
-		r.pictureSlides = append(r.pictureSlides, strconv.Itoa(index))
+		r.pictureSlides = append(r.pictureSlides, index)
 	}
 	out := r.NewBuilder()
 	s.writeShapes(out)
@@ -79,7 +79,7 @@ func (r *reader) slide(p *page, index int) document.Section {
 	out.Titled("Speaker notes", s.speakerNotes(r.notes[atom.I32(notesIDAt)]))
 	out.Titled("Comments", r.comments(p))
 	hidden := p.record.Child(slideShowAtom).Data.U16(showFlagsAt)&hiddenFlag != 0
-	return document.Section{Name: slideName(index, hidden, s.title), Text: out.String()}
+	return document.Section{Name: slides.Name(index, hidden, s.title), Text: out.String()}
 }
 
 // omitsFooters reports whether a slide is a title slide in a presentation that shows no footers on those.
@@ -90,7 +90,7 @@ func (r *reader) omitsFooters(atom ole.Bytes) bool {
 
 // writeShapes adds the shapes that have been gathered to out.
 func (s *slide) writeShapes(out *markdown.Builder) {
-	office.WriteInReadingOrder(out, s.shapes)
+	slides.WriteInReadingOrder(out, s.shapes)
 	s.shapes = nil
 }
 

@@ -1,28 +1,20 @@
 package rtf
 
 import (
-	"regexp"
-	"strconv"
-	"strings"
+	"cmp"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 )
 
 const unknownBox = "[check box]"
 
 // A field is text that the word processor works out from an instruction. The file usually holds the result.
 type field struct {
-	words     []string // of the instruction
-	formValue string   // a check box, or the choice in a drop-down list
-	hasResult bool
+	instruction word.Field
+	formValue   string // a check box, or the choice in a drop-down list
+	hasResult   bool
 }
-
-var (
-	// instructionWord matches a word of an instruction, which may be quoted.
-	instructionWord = regexp.MustCompile(`"[^"]*"?|[^\s"]+`)
-	// rubyBase matches the text under a reading aid, as in EQ \o\ad(\s\up 9(aid),text).
-	rubyBase = regexp.MustCompile(`\\o.*\\s\\up.*\)[,;](.*)\)$`)
-)
 
 // readField reads a field's instruction and result.
 func (r *reader) readField() {
@@ -39,93 +31,22 @@ func (r *reader) readField() {
 }
 
 func (r *reader) readInstruction() {
-	const mostWords = 256
-	f := r.field
-	f.words = instructionWord.FindAllString(r.readName(), mostWords)
-	for i, word := range f.words {
-		f.words[i] = strings.Trim(word, `"`)
-	}
-	if f.kind() == "HYPERLINK" {
-		r.story.link = f.address()
-	}
-}
-
-func (f *field) kind() string {
-	if len(f.words) == 0 {
-		return ""
-	}
-	return strings.ToUpper(f.words[0])
-}
-
-// option returns the word after a switch such as \l, or "".
-func (f *field) option(name string) string {
-	for i := 1; i < len(f.words)-1; i++ {
-		if strings.EqualFold(f.words[i], name) {
-			return f.words[i+1]
-		}
-	}
-	return ""
-}
-
-// address returns where a hyperlink leads.
-func (f *field) address() string {
-	var address string
-	for i := 1; i < len(f.words) && address == ""; i++ {
-		switch word := f.words[i]; strings.ToLower(word) {
-		case `\l`, `\o`, `\t`, `\*`: // each takes an argument
-			i++
-		case `\h`, `\m`, `\n`:
-		default:
-			address = word
-		}
-	}
-	address = strings.ReplaceAll(address, `\\`, `\`)
-	if place := f.option(`\l`); place != "" {
-		address += "#" + place
-	}
-	return address
+	r.field.instruction = word.ParseField(r.readName())
+	r.story.link = cmp.Or(r.field.instruction.Link(), r.story.link)
 }
 
 // writeMissingResult writes what a field shows that is stored without a result.
 func (r *reader) writeMissingResult(f *field) {
-	switch kind := f.kind(); {
+	switch {
+	case r.format.deleted:
 	case f.formValue != "":
 		r.writeDecoded(f.formValue)
-	case kind == "FORMCHECKBOX":
+	case f.instruction.Name == "FORMCHECKBOX":
 		r.budget.Caveat(checkBoxCaveat)
 		r.writeDecoded(unknownBox)
-	case len(f.words) < 2:
-	case kind == "SYMBOL":
-		r.writeSymbol(f)
-	case kind == "MACROBUTTON", kind == "GOTOBUTTON":
-		r.writeDecoded(strings.Join(f.words[2:], " "))
-	case kind == "EQ":
-		equation := strings.Join(f.words[1:], " ")
-		if ruby := rubyBase.FindStringSubmatch(equation); ruby != nil {
-			r.writeDecoded(ruby[1])
-			return
-		}
-		r.budget.Caveat(equationsCaveat)
-		r.writeDecoded(equation)
+	default:
+		r.writeDecoded(f.instruction.Text(r.budget, r.fonts[r.format.font].symbolName))
 	}
-}
-
-// writeSymbol writes a field such as SYMBOL 109 \f "Symbol".
-func (r *reader) writeSymbol(f *field) {
-	base := 10
-	digits, isHex := strings.CutPrefix(strings.ToLower(f.words[1]), "0x")
-	if isHex {
-		base = 16
-	}
-	code, err := strconv.ParseUint(digits, base, 16)
-	if err != nil || code < ' ' {
-		return
-	}
-	fontName := f.option(`\f`)
-	if fontName == "" {
-		fontName = r.fonts[r.format.font].symbolName
-	}
-	r.writeDecoded(r.budget.Symbols(fontName, string(rune(code))))
 }
 
 // readFormField reads the state of a check box or a drop-down list.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 )
 
 // A format holds the properties that last until the end of their group.
@@ -104,7 +105,7 @@ func (p *paragraphFormat) apply(t token) bool {
 	case "ls":
 		p.list = t.number
 	case "ilvl":
-		p.listLevel = min(max(t.number, 0), listLevels-1)
+		p.listLevel = min(max(t.number, 0), word.ListLevels-1)
 	case "intbl":
 		p.tableDepth = max(p.tableDepth, 1)
 	case "itap":
@@ -156,20 +157,6 @@ func (r *reader) readStyles() {
 // builtInStyle returns what a name such as "heading 2;" or "List Bullet 3,bullets;" implies.
 func builtInStyle(name string) paragraphStyle {
 	name, _, _ = strings.Cut(strings.TrimRight(name, "; "), ",")
-	name = strings.ToLower(strings.ReplaceAll(name, " ", ""))
-	if name == "title" {
-		return paragraphStyle{outline: 1}
-	}
-	family := strings.TrimRight(name, "123456789")
-	if len(name) != len(family)+1 {
-		return paragraphStyle{}
-	}
-	n := int(name[len(family)] - '0')
-	switch family {
-	case "heading":
-		return paragraphStyle{outline: n}
-	case "listbullet", "listnumber":
-		return paragraphStyle{listLevel: n - 1}
-	}
-	return paragraphStyle{}
+	outline, listLevel := word.BuiltInStyle(name)
+	return paragraphStyle{outline: outline, listLevel: listLevel}
 }

@@ -7,20 +7,8 @@ import (
 	"unicode"
 
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 )
-
-const (
-	listLevels  = 9
-	bulletLabel = "-"
-
-	bulletFormat = 23 // a value of \levelnfc
-)
-
-// numeralFormats holds the meanings of \levelnfc. Any other is written in digits.
-var numeralFormats = map[int]markdown.NumeralFormat{
-	1: markdown.UpperRoman, 2: markdown.LowerRoman, 3: markdown.UpperLetter, 4: markdown.LowerLetter,
-	22: markdown.DecimalZero, 255: markdown.NoNumeral,
-}
 
 // oldNumeralFormats holds the control words that give the format of a list in Word 95's style.
 var oldNumeralFormats = map[string]markdown.NumeralFormat{
@@ -28,29 +16,16 @@ var oldNumeralFormats = map[string]markdown.NumeralFormat{
 	"pnucltr": markdown.UpperLetter, "pnlcltr": markdown.LowerLetter,
 }
 
-// A listLevel says how the items at one level of a list are labelled.
-type listLevel struct {
-	bullet  bool
-	format  markdown.NumeralFormat
-	start   int
-	pattern string // the label, in which a byte from 0 to 8 stands for the number at that level
-	font    string // the name of a bullet's symbol font
-}
-
-// A list has a definition and a count for each level.
-type list struct {
-	levels  []listLevel
-	counted [listLevels]int // items since the level last restarted
-}
-
 // lists holds a document's lists. Most programs also write each item's label before its text.
 type lists struct {
-	byID       map[int]*list
-	byOverride map[int]*list // by the number that paragraphs give
-	old        list          // the current one in Word 95's style
+	byID       map[int]*word.List
+	byOverride map[int]*word.List // by the number that paragraphs give
+	old        *word.List         // the current one in Word 95's style, or nil
 }
 
-func newLists() lists { return lists{byID: map[int]*list{}, byOverride: map[int]*list{}} }
+func newLists() lists { return lists{byID: map[int]*word.List{}, byOverride: map[int]*word.List{}} }
+
+func newList() *word.List { return &word.List{Counts: &word.Counts{}} }
 
 // readLists reads the table of lists, or the table of overrides through which paragraphs refer to them.
 func (r *reader) readLists() {
@@ -66,11 +41,13 @@ func (r *reader) readLists() {
 }
 
 func (r *reader) readList() {
-	l := &list{}
+	l := newList()
+	level := 0
 	for t := range r.lexer.rest() {
 		switch {
-		case t.is("listlevel") && len(l.levels) < listLevels:
-			l.levels = append(l.levels, r.readListLevel(1))
+		case t.is("listlevel") && level < word.ListLevels:
+			l.Levels[level] = r.readListLevel(1)
+			level++
 		case t.is("listid"):
 			r.lists.byID[t.number] = l
 		}
@@ -79,45 +56,50 @@ func (r *reader) readList() {
 
 // readListOverride reads an entry that stands for a list. If it changes any level, it counts its own items.
 func (r *reader) readListOverride() {
-	var base *list
-	var own list
+	var base *word.List
+	own := newList()
 	level := -1
 	changed := false
 	for t := range r.lexer.rest() {
 		switch {
 		case t.is("listid") && r.lists.byID[t.number] != nil:
 			base = r.lists.byID[t.number]
-			own.levels = append([]listLevel(nil), base.levels...)
+			own.Levels = base.Levels
 		case t.is("lfolevel"):
 			level++
 		case t.is("ls") && changed:
-			r.lists.byOverride[t.number] = &own
+			r.lists.byOverride[t.number] = own
 		case t.is("ls"):
 			r.lists.byOverride[t.number] = base
-		case level < 0 || level >= len(own.levels):
+		case level < 0 || level >= word.ListLevels || own.Levels[level] == nil:
 		case t.is("levelstartat"):
-			own.levels[level].start = t.number
+			restarted := *own.Levels[level]
+			restarted.Start = t.number
+			own.Levels[level] = &restarted
 			changed = true
 		case t.is("listlevel"):
-			own.levels[level] = r.readListLevel(own.levels[level].start)
+			own.Levels[level] = r.readListLevel(own.Levels[level].Start)
 			changed = true
 		}
 	}
 }
 
-func (r *reader) readListLevel(start int) listLevel {
-	level := listLevel{start: start}
+func (r *reader) readListLevel(start int) *word.Level {
+	level := &word.Level{Start: start, RestartLimit: word.ListLevels}
 	for t := range r.lexer.rest() {
 		switch {
 		case t.is("levelnfc"), t.is("levelnfcn"):
-			level.bullet = t.number == bulletFormat
-			level.format = numeralFormats[t.number]
+			level.Format = word.NumeralFormat(t.number)
+		case t.is("levellegal"):
+			level.Legal = t.on()
+		case t.is("levelnorestart") && t.on():
+			level.RestartLimit = 0
 		case t.is("levelstartat"):
-			level.start = t.number
+			level.Start = t.number
 		case t.is("f"):
-			level.font = r.fonts[t.number].symbolName
+			level.Font = r.fonts[t.number].symbolName
 		case t.is("leveltext"):
-			level.pattern = r.readPattern()
+			level.Pattern = r.readPattern()
 		}
 	}
 	return level
@@ -137,30 +119,32 @@ func (r *reader) readPattern() string {
 
 // readOldList reads the numbering of a paragraph in Word 95's style.
 func (r *reader) readOldList() {
-	level := listLevel{start: 1}
+	level := word.Level{Start: 1}
 	var before, after string
-	listed := false
+	var listed, bulleted bool
 	for t := range r.lexer.rest() {
 		switch {
 		case t.kind != controlWord:
 		case t.is("pnlvlblt"), t.is("pnlvlbody"), t.is("pnlvl"):
 			listed = true
-			level.bullet = t.is("pnlvlblt")
+			bulleted = t.is("pnlvlblt")
 		case t.is("pnstart"):
-			level.start = t.number
+			level.Start = t.number
 		case t.is("pnf"):
-			level.font = r.fonts[t.number].symbolName
+			level.Font = r.fonts[t.number].symbolName
 		case t.is("pntxtb"):
 			before = fmt.Sprintf("%.32s", r.readName())
 		case t.is("pntxta"):
 			after = fmt.Sprintf("%.32s", r.readName())
 		default:
-			level.format = cmp.Or(oldNumeralFormats[t.text], level.format)
+			level.Format = cmp.Or(oldNumeralFormats[t.text], level.Format)
 		}
 	}
-	level.pattern = before
-	if !level.bullet {
-		level.pattern += "\x00" + after
+	level.Pattern = before
+	if bulleted {
+		level.Format = markdown.Bulleted
+	} else {
+		level.Pattern += "\x00" + after
 	}
 	if listed {
 		r.story.oldList = &level
@@ -182,46 +166,27 @@ func (r *reader) readListLabel() {
 
 // nextLabel counts a paragraph and returns its label, or "" if it is in no list. It prefers the label that the
 // file gives, except for a bullet, whose font only the list is sure to name.
-func (ls *lists) nextLabel(format paragraphFormat, oldList *listLevel, given string) string {
+func (ls *lists) nextLabel(format paragraphFormat, oldList *word.Level, given string) string {
 	l := ls.byOverride[format.list]
-	index := format.listLevel
+	level := format.listLevel
 	switch {
-	case l != nil && index < len(l.levels):
+	case l != nil && l.Levels[level] != nil:
 	case oldList != nil:
-		if len(ls.old.levels) == 0 || ls.old.levels[0] != *oldList {
-			ls.old = list{levels: []listLevel{*oldList}}
+		if ls.old == nil || *ls.old.Levels[0] != *oldList {
+			ls.old = newList()
+			ls.old.Levels[0] = oldList
 		}
-		l = &ls.old
-		index = 0
+		l = ls.old
+		level = 0
 	default:
-		ls.old = list{}
+		ls.old = nil
 		return given
 	}
 
-	l.counted[index]++
-	clear(l.counted[index+1:])
-	level := l.levels[index]
-	switch {
-	case level.bullet && strings.HasPrefix(given, bulletLabel+" "):
-		return given
-	case level.bullet:
-		return markdown.BulletMarker(level.font, level.pattern)
-	case given != "":
-		return given
+	counted := l.Next(level)
+	givesTickBox := strings.HasPrefix(given, markdown.PlainBullet+" ")
+	if l.Levels[level].Format == markdown.Bulleted && !givesTickBox {
+		return counted
 	}
-	return l.label(index)
-}
-
-// label fills the current numbers into the pattern of a level.
-func (l *list) label(index int) string {
-	var label strings.Builder
-	for _, c := range l.levels[index].pattern {
-		switch i := int(c); {
-		case i <= index:
-			label.WriteString(markdown.Numeral(l.levels[i].start+max(l.counted[i]-1, 0), l.levels[i].format))
-		case c >= ' ':
-			label.WriteRune(c)
-		}
-	}
-	return markdown.OneLine(label.String())
+	return cmp.Or(given, counted)
 }

@@ -44,19 +44,13 @@ func newNotes(budget *markdown.Budget) notes {
 }
 
 func (n *notes) sections() []document.Section {
-	var sections []document.Section
-	for _, section := range []document.Section{
+	return []document.Section{
 		{Name: "Footnotes", Text: n.footnotes.out.String()},
 		{Name: "Endnotes", Text: n.endnotes.out.String()},
 		{Name: "Comments", Text: n.comments.String()},
 		{Name: "Headers", Text: n.headers.out.String()},
 		{Name: "Footers", Text: n.footers.out.String()},
-	} {
-		if section.Text != "" {
-			sections = append(sections, section)
-		}
 	}
-	return sections
 }
 
 // readFootnote reads a footnote or an endnote, and cites it in the text.
@@ -76,9 +70,9 @@ func (r *reader) readFootnote() {
 }
 
 // readCommentPart reads a comment, or one of the groups that say whose it is and what it is about.
-func (r *reader) readCommentPart(word string) {
+func (r *reader) readCommentPart(name string) {
 	n := &r.notes
-	switch word {
+	switch name {
 	case "atrfstart":
 		n.anchors.Start(strings.TrimSpace(r.readName()))
 	case "atrfend":

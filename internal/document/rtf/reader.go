@@ -3,6 +3,7 @@ package rtf
 import (
 	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/fault"
 )
@@ -209,11 +210,7 @@ func (r *reader) readObject() {
 	defer r.ignorePictures()()
 	r.objectClass = ""
 	r.readContent()
-	if strings.HasPrefix(r.objectClass, "Equation.") {
-		r.budget.Caveat(oldMathCaveat)
-	} else {
-		r.budget.Caveat(objectsCaveat)
-	}
+	r.budget.Caveat(document.EmbeddedFileCaveat(r.objectClass))
 }
 
 // skipLegacyCopy skips the first group after \upr. The second has the same text in Unicode.

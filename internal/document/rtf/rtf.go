@@ -7,10 +7,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 	"remit/internal/fault"
 )
 
@@ -18,14 +17,9 @@ const (
 	cutOffCaveat    = "The file is cut off, so the end of its text may be missing. Look for a complete copy."
 	strayCaveat     = "The file has text after its closing brace. It is included, but a word processor may not show it."
 	picturesCaveat  = "The document has pictures and no text. Save it as a PDF to have any words in them recognised."
-	objectsCaveat   = "Embedded files are left out. Open them from the document, and save each as a file of its own."
-	oldMathCaveat   = "Equations made with Equation Editor or MathType are left out. Save it as a PDF to see them."
-	deletionsCaveat = "Tracked changes are shown as accepted: deleted text is left out."
 	codePageCaveat  = "Some text is in a code page that is not known, so its letters may be wrong. Save it as .docx."
 	checkBoxCaveat  = "The file does not say whether its check boxes are ticked. They are shown as " + unknownBox + "."
 	equationsCaveat = "Equations are written on one line, and may lack some signs. Open the document to check them."
-
-	largePictureCaveat = "Words in the document's pictures are not read. Save it as a PDF to read or look at them."
 )
 
 // Extract returns the body of a document, and a section each for its notes, comments, headers and footers.
@@ -34,8 +28,8 @@ func Extract(src *io.SectionReader, _ document.Options, limits document.Limits) 
 	if err != nil {
 		return document.Text{}, err
 	}
-	sections := []document.Section{{Text: r.readDocument()}}
-	sections = append(sections, r.notes.sections()...)
+	body := r.readDocument()
+	sections := word.Sections(body, r.notes.sections())
 	if err := r.budget.Err(); err != nil {
 		return document.Text{}, err
 	}
@@ -49,7 +43,7 @@ func Extract(src *io.SectionReader, _ document.Options, limits document.Limits) 
 	if r.sawPicture && !r.sawBodyText {
 		r.budget.Caveat(picturesCaveat)
 	} else if r.sawLargePicture {
-		r.budget.Caveat(largePictureCaveat)
+		r.budget.Caveat(document.LargePicturesCaveat)
 	}
 	return document.Text{Format: "rtf", Sections: sections, Caveats: r.budget.Caveats()}, nil
 }
@@ -92,10 +86,8 @@ func findOrigin(l lexer) string {
 
 // open returns a reader that stands inside the document's outermost group.
 func open(src *io.SectionReader, limits document.Limits) (*reader, error) {
-	if src.Size() > limits.DocumentBytes {
-		return nil, fault.New(fault.LimitExceeded,
-			"The document is larger than %s. Raise limits.max_document_bytes to read it.",
-			humanize.IBytes(uint64(max(limits.DocumentBytes, 0))))
+	if err := limits.CheckSize(src.Size()); err != nil {
+		return nil, err
 	}
 	var source strings.Builder
 	source.Grow(int(src.Size()))

@@ -72,6 +72,12 @@ func TestMeaningIsKept(t *testing.T) {
 			body: listTable + `\ls1 a\par\ilvl1 b\par c\par\ilvl0 d\par\ls2 e\par\ls3 f\par`,
 			want: "3. a\n   3(a) b\n   3(b) c\n4. d\n- ☒ e\n9. f",
 		},
+		{
+			name: "cell with only a number",
+			body: listTable + `\intbl\ls1\cell\pard\intbl a\cell\row\pard`,
+			want: "| 3. | a |\n| --- | --- |",
+		},
+		{name: "numbering field", body: `{\field{\*\fldinst AUTONUM}}a`, want: "a", caveat: "paragraph numbers"},
 		{name: "old list", body: `{\*\pn\pnlvlbody\pnucrm{\pntxta )}}a\par b\par\pard c`, want: "I) a\nII) b\n\nc"},
 		{
 			name: "empty and merged cells",

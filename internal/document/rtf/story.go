@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
+	"remit/internal/document/word"
 )
 
 // A story is a flow of paragraphs and tables: the body, a note, a header or a text box.
@@ -16,10 +18,10 @@ type story struct {
 	label  string            // its marker as the file gives it, if it is an item of a list
 	shapes *markdown.Builder // written after its text, so that they do not split a sentence
 
-	link    string     // the address of the hyperlink that is open
-	tables  []*table   // those that are open, with the outermost first
-	layout  rowLayout  // of the row that is being read
-	oldList *listLevel // numbering in Word 95's style, which lasts until \pard
+	link    string      // the address of the hyperlink that is open
+	tables  []*table    // those that are open, with the outermost first
+	layout  rowLayout   // of the row that is being read
+	oldList *word.Level // numbering in Word 95's style, which lasts until \pard
 	endnote bool
 }
 
@@ -48,7 +50,7 @@ func (r *reader) applyBreak(t token) bool {
 	switch t.text {
 	case "par", "sect":
 		if r.format.deleted { // its text runs on into the next paragraph
-			r.budget.Caveat(deletionsCaveat)
+			r.budget.Caveat(document.DeletionsCaveat)
 			break
 		}
 		if len(s.tables) > 0 && len(s.tables[0].cells) > 0 { // some programs leave out \intbl within a row
@@ -75,26 +77,17 @@ func (r *reader) applyBreak(t token) bool {
 
 // endParagraph writes the current paragraph, within the given number of tables.
 func (r *reader) endParagraph(tableDepth int) {
-	const bodyOutline = 10 // the outline level of text that is not a heading
 	s := r.story
 	out := s.builderAt(tableDepth)
 	format := r.format.paragraph
 	style := r.styles[format.style]
-	outline := cmp.Or(format.outline, style.outline)
-	label := r.lists.nextLabel(format, s.oldList, s.label)
-	text := s.text.String()
-	switch {
-	case strings.TrimSpace(text) == "":
-	case outline >= 1 && outline < bodyOutline:
-		if label != bulletLabel {
-			text = label + " " + text
-		}
-		out.Heading(outline, text)
-	case label != "":
-		out.Item(max(format.listLevel, style.listLevel), label, text)
-	default:
-		out.Paragraph(text)
+	paragraph := word.Paragraph{
+		Text:    s.text.String(),
+		Outline: cmp.Or(format.outline, style.outline),
+		Label:   r.lists.nextLabel(format, s.oldList, s.label),
+		Level:   max(format.listLevel, style.listLevel),
 	}
+	paragraph.Write(out)
 	if s.shapes != nil {
 		out.Paragraph(s.shapes.String())
 	}

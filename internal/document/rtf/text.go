@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"remit/internal/document"
 	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
 )
@@ -192,7 +193,7 @@ func (r *reader) write(text string) {
 		return
 	}
 	if r.format.deleted {
-		r.budget.Caveat(deletionsCaveat)
+		r.budget.Caveat(document.DeletionsCaveat)
 		return
 	}
 	if !r.keepControls {

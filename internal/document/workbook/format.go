@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"remit/internal/document/markdown"
 )
@@ -15,8 +14,8 @@ const (
 	firstOfMarch1900 = 61 // its serial number; Excel counts a 29 February 1900, which never was
 )
 
-// LastDay is the serial number of the last day of 9999, after which a sheet shows no date.
-const LastDay = 2958465
+// lastDay is the serial number of the last day of 9999, after which a sheet shows no date.
+const lastDay = 2958465
 
 // A Format is a cell's number format: a code such as "#,##0.00" or, if Code is empty, the ID of one of
 // Excel's built-in formats. The zero value is General.
@@ -49,12 +48,12 @@ var builtInCodes = map[int]string{
 	78: "mm:ss", 79: "[h]:mm:ss", 80: "mm:ss.0", 81: isoDate,
 }
 
-// MaxFormatBytes is the length of the longest format code that is applied. Excel allows 255 characters.
-const MaxFormatBytes = 1024
+// maxFormatBytes is the length of the longest format code that is applied. Excel allows 255 characters.
+const maxFormatBytes = 1024
 
 // parsed returns a format's sections, which it parses only once.
 func (w *Workbook) parsed(format Format) *numberFormat {
-	if len(format.Code) > MaxFormatBytes {
+	if len(format.Code) > maxFormatBytes {
 		w.budget.Caveat("A number format is too long to apply, so its cells show their plain values.")
 		format = Format{}
 	}
@@ -79,7 +78,7 @@ func (w *Workbook) NumberCell(value float64, format Format) Cell {
 	cell := Cell{Type: Number, Number: value}
 	s, signed := w.parsed(format).sectionFor(value)
 	switch {
-	case s == nil, s.valueType != Number && math.Abs(value) >= LastDay+1:
+	case s == nil, s.valueType != Number && math.Abs(value) >= lastDay+1:
 		cell.Shown = General(value)
 	case s.valueType == Number:
 		cell.Shown = s.formatNumber(value, signed)
@@ -89,7 +88,7 @@ func (w *Workbook) NumberCell(value float64, format Format) Cell {
 	}
 	cell.Shown = strings.TrimSpace(cell.Shown)
 	if cell.Shown == "" && value != 0 {
-		cell.Shown = w.hidden(General(value))
+		cell.Shown = w.budget.Styled(General(value), markdown.Style{Hidden: true})
 	}
 	return cell
 }
@@ -110,15 +109,9 @@ func (w *Workbook) FormatText(text string, format Format) string {
 		}
 	}
 	if strings.TrimSpace(shown.String()) == "" {
-		return w.hidden(text)
+		return w.budget.Styled(text, markdown.Style{Hidden: true})
 	}
 	return shown.String()
-}
-
-func (w *Workbook) hidden(text string) string {
-	marked := w.budget.NewInline()
-	marked.Add(text, markdown.Style{Hidden: true})
-	return marked.String()
 }
 
 // General returns a number with the 15 significant digits that a spreadsheet keeps. Only a very large or very
@@ -134,27 +127,4 @@ func General(n float64) string {
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
 	return text
-}
-
-// Time returns the date and time, to the millisecond, of a Date cell's Number.
-func (w *Workbook) Time(serial float64) time.Time {
-	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	switch {
-	case w.Date1904:
-		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	case serial >= 0 && serial < firstOfMarch1900:
-		epoch = epoch.AddDate(0, 0, 1)
-	}
-	return time.UnixMilli(epoch.UnixMilli() + int64(math.Round(serial*secondsPerDay*1000))).UTC()
-}
-
-// Serial returns the Number of a Date cell for a time in UTC. It is the inverse of Time.
-func (w *Workbook) Serial(t time.Time) float64 {
-	daysFrom := func(serial float64) float64 {
-		return serial + float64(t.UnixMilli()-w.Time(serial).UnixMilli())/(secondsPerDay*1000)
-	}
-	if early := daysFrom(0); early >= 0 && early < firstOfMarch1900-1 {
-		return early
-	}
-	return daysFrom(firstOfMarch1900)
 }

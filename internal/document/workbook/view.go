@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"remit/internal/document"
 	"remit/internal/document/markdown"
@@ -133,9 +132,7 @@ func (s *Sheet) fullTable(rows [][]Cell, columns []int) *markdown.Table {
 	previous := 0
 	for _, row := range rows {
 		t.EndRow()
-		if gap := row[0].Row - previous - 1; gap > 0 {
-			t.EndRows(gap)
-		}
+		t.SkipRows(row[0].Row - previous - 1)
 		previous = row[0].Row
 		s.fillRow(t, row, width, func(column int) int { return column })
 	}
@@ -240,7 +237,7 @@ func (w *Workbook) unshownValue(cell Cell) string {
 			return General(cell.Number)
 		}
 	case Date:
-		value = strings.TrimSuffix(w.Time(cell.Number).Round(time.Second).Format(time.DateTime), " 00:00:00")
+		value = w.ISODate(cell.Number)
 	case Duration:
 		seconds := int64(math.Round(math.Abs(cell.Number) * secondsPerDay))
 		value = fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)

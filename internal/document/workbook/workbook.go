@@ -6,7 +6,6 @@ package workbook
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strconv"
 
@@ -161,26 +160,6 @@ func (s *Sheet) Rows() [][]Cell {
 		}
 	}
 	return s.rows
-}
-
-// Within yields the cells in a range, whose bounds are included, so that a reader can change them: to add a
-// link that the file stores apart from its cells, for example.
-func (s *Sheet) Within(firstRow, firstColumn, lastRow, lastColumn int) iter.Seq[*Cell] {
-	return func(yield func(*Cell) bool) {
-		rows := s.Rows()
-		top, _ := slices.BinarySearchFunc(rows, firstRow, func(row []Cell, n int) int { return row[0].Row - n })
-		for _, row := range rows[top:] {
-			if row[0].Row > lastRow || !s.budget.Spend(1) {
-				return
-			}
-			i, _ := slices.BinarySearchFunc(row, firstColumn, func(cell Cell, n int) int { return cell.Column - n })
-			for ; i < len(row) && row[i].Column <= lastColumn; i++ {
-				if !s.budget.Spend(1) || !yield(&row[i]) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // HideRows marks the rows from first to last, counted from 0, as hidden.

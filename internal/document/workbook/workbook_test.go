@@ -137,3 +137,17 @@ func FuzzNumberFormat(f *testing.F) {
 		}
 	})
 }
+
+func TestMarginTextDropsOnlyPageNumbering(t *testing.T) {
+	for coded, want := range map[string]string{
+		"&CPage &P of &N": "",
+		"Seite &P von &N": "",
+		"- &P -":          "",
+		"Draft &P":        "Draft",
+		"&LR&&D&RPage &P": "R&D Page",
+	} {
+		if got := MarginText(coded); got != want {
+			t.Errorf("%s: got %q, want %q", coded, got, want)
+		}
+	}
+}

@@ -169,11 +169,8 @@ func (r *reader) stringLength(c *record) int {
 }
 
 func (r *reader) readNumberFormat(c *record) {
-	const longest = 1024 // Excel allows 255 characters
 	id := c.uint16()
-	if count := r.stringLength(c); count <= longest {
-		r.formatCodes[id] = r.readString(c, count)
-	}
+	r.formatCodes[id] = r.readString(c, r.stringLength(c))
 }
 
 // look returns the font and the number format of a cell with the given XF index.

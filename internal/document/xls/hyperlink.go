@@ -3,7 +3,6 @@ package xls
 import (
 	"strings"
 
-	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
 )
 
@@ -89,13 +88,7 @@ func (s *sheetReader) readMoniker(c *record) string {
 
 // applyHyperlinks adds each link's address to its cells.
 func (s *sheetReader) applyHyperlinks() {
-	linked := map[address]bool{}
 	for _, link := range s.hyperlinks {
-		for cell := range s.sheet.Within(link.first.row, link.first.column, link.last.row, link.last.column) {
-			if at := (address{row: cell.Row, column: cell.Column}); !linked[at] {
-				linked[at] = true
-				cell.Shown = s.styled(cell.Shown, markdown.Style{Link: link.target})
-			}
-		}
+		s.sheet.Link(link.first.row, link.first.column, link.last.row, link.last.column, link.target)
 	}
 }

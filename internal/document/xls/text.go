@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"remit/internal/document/markdown"
 	"remit/internal/document/ole"
 	"remit/internal/document/workbook"
 )
@@ -154,7 +153,7 @@ func (r *reader) decodeBytes(encoded []byte, f font) string {
 func (r *reader) textCell(text richText, base font) workbook.Cell {
 	if text.runs == nil {
 		cell := workbook.TextCell(r.budget.Symbols(base.symbolName, printable(text.plain)))
-		cell.Shown = r.styled(cell.Shown, base.style)
+		cell.Shown = r.budget.Styled(cell.Shown, base.style)
 		return cell
 	}
 	inline := r.budget.NewInline()
@@ -165,16 +164,6 @@ func (r *reader) textCell(text richText, base font) workbook.Cell {
 	cell := workbook.TextCell(inline.Plain())
 	cell.Shown = inline.String()
 	return cell
-}
-
-// styled returns text with the marks of a style.
-func (r *reader) styled(text string, style markdown.Style) string {
-	if style == (markdown.Style{}) {
-		return text
-	}
-	inline := r.budget.NewInline()
-	inline.Add(text, style)
-	return inline.String()
 }
 
 // printable drops the control characters that are not white space.

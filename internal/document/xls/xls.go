@@ -17,9 +17,6 @@ import (
 
 const (
 	damageCaveat  = "Part of the workbook is damaged, so some cells may be missing. Get another copy, or repair it."
-	objectsCaveat = "Embedded files are left out. Open them from the document, and save each as a file of its own."
-	activeXCaveat = "ActiveX controls, which may be tick boxes or filled-in fields, are left out. " +
-		"Save the document as a PDF to read them."
 	noCellsCaveat = "The workbook has pictures or charts and no cells. Save it as a PDF to see what they show."
 	staleCaveat   = "The workbook seems to have been saved without working out its formulas, so their values may " +
 		"be wrong. The cells view shows the formulas. Open it in a spreadsheet program and save it to work them out."
@@ -62,10 +59,10 @@ func Extract(src *io.SectionReader, options document.Options, limits document.Li
 	}
 
 	if slices.ContainsFunc(root.Names(), func(name string) bool { return strings.HasPrefix(name, "MBD") }) {
-		budget.Caveat(objectsCaveat)
+		budget.Caveat(document.EmbeddedFileCaveat(""))
 	}
 	if root.Size("Ctls") > 0 {
-		budget.Caveat(activeXCaveat)
+		budget.Caveat(document.ActiveXCaveat)
 	}
 	if r.sawGraphic && !slices.ContainsFunc(r.book.Sheets, func(s *workbook.Sheet) bool { return len(s.Rows()) > 0 }) {
 		budget.Caveat(noCellsCaveat)

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"remit/internal/document"
 	"remit/internal/document/formula"
 	"remit/internal/document/ooxml"
@@ -89,7 +91,7 @@ func newGrid(p place, change document.CellChange) (grid, error) {
 	case len(change.Rows) > p.area.Height() || width > p.area.Width():
 		return grid{}, fault.New(fault.InvalidArgument,
 			"The values take %s and %s, which do not fit in %s. Give a larger range, or only its first cell.",
-			count(len(change.Rows), "row"), count(width, "column"), p.area)
+			english.Plural(len(change.Rows), "row", ""), english.Plural(width, "column", ""), p.area)
 	}
 	isEmpty := true
 	for i, row := range change.Rows {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"remit/internal/document"
 	"remit/internal/document/office"
@@ -96,7 +96,7 @@ func (r *report) wordRemarks() {
 			cells += ", …"
 		}
 		if list.count > 1 {
-			cells = "each of " + count(list.count, "cell") + " (" + cells + ")"
+			cells = "each of " + english.Plural(list.count, "cell", "") + " (" + cells + ")"
 		}
 		switch text := remarkTexts[kind]; {
 		case list.count == 0:
@@ -106,13 +106,6 @@ func (r *report) wordRemarks() {
 			r.warn(text, cells)
 		}
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
 }
 
 // readBack describes the change by what the reader finds in the old and the new bytes. It fails if the new ones do
@@ -149,7 +142,8 @@ func (e *edit) readBack(content []byte, limits document.Limits) (document.Made, 
 		})
 	}
 	e.report.wordRemarks()
-	made.Summary = fmt.Sprintf("%s in %s!%s", count(len(made.Cells), "cell"), e.sheet.name, e.writes.bounds)
+	cells := english.Plural(len(made.Cells), "cell", "")
+	made.Summary = fmt.Sprintf("%s in %s!%s", cells, e.sheet.name, e.writes.bounds)
 	made.Notes, made.Warnings = e.report.notes, e.report.warnings
 	return made, nil
 }

@@ -151,30 +151,17 @@ func (e *edit) typeShownBy(style int) workbook.Type {
 	return e.old.Book.NumberCell(anyDay, e.old.Formats[style]).Type
 }
 
-var (
-	isoDate     = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	dateLayouts = []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04"}
-)
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 
 // parseMoment returns the serial number of a Date, or of a time of day as a Duration, in ISO 8601. The type is
 // Empty for any other text. A cell has no time zone, so a text that has one is not converted. Nor is a date
 // before March 1900, about whose number spreadsheet programs disagree.
 func parseMoment(book *workbook.Workbook, text string) (serial float64, kind workbook.Type) {
-	if isoDate.MatchString(text) {
-		for _, layout := range dateLayouts {
-			t, err := time.Parse(layout, text)
-			if err == nil && !t.Before(time.Date(1900, 3, 1, 0, 0, 0, 0, time.UTC)) && book.Serial(t) >= 0 {
-				return book.Serial(t), workbook.Date
-			}
-		}
-	} else if strings.Contains(text, ":") {
-		for _, layout := range []string{time.TimeOnly, "15:04"} {
-			if t, err := time.Parse(layout, text); err == nil {
-				return t.Sub(t.Truncate(24*time.Hour)).Hours() / 24, workbook.Duration
-			}
-		}
+	serial, kind = book.ParseISO(text)
+	if kind == workbook.Date && (serial < 0 || book.Time(serial).Before(time.Date(1900, 3, 1, 0, 0, 0, 0, time.UTC))) {
+		return 0, workbook.Empty
 	}
-	return 0, workbook.Empty
+	return serial, kind
 }
 
 func (e *edit) encodeFormula(w *write) (err error) {

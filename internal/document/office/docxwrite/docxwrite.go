@@ -5,7 +5,6 @@ package docxwrite
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -30,9 +29,6 @@ func wordName(e *ooxml.Element) string {
 	}
 	return ""
 }
-
-// isOn reports whether the value of an on-off attribute is on. An empty value is.
-func isOn(value string) bool { return value != "0" && value != "false" && value != "off" }
 
 // readText returns a Word file as Markdown, with a heading for each part after the body.
 func readText(src *io.SectionReader, limits document.Limits) (string, error) {
@@ -92,14 +88,6 @@ func runContent(prefix, text string) string {
 		out.WriteString(textElement(prefix+"t", text[:i]) + "<" + prefix + name + "/>")
 		text = text[i+1:]
 	}
-}
-
-// counted returns a number with a noun that takes an s in the plural.
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // addOnce appends a message to a list, unless it is empty or already there.

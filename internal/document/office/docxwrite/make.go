@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"remit/internal/document"
+	"remit/internal/document/word"
 	"remit/internal/fault"
 )
 
@@ -134,7 +135,7 @@ func (in nesting) textStyle() string {
 }
 
 // indent returns the left margin, in twentieths of a point.
-func (in nesting) indent() int { return min(in.lists+in.quotes, listLevels) * indentStep }
+func (in nesting) indent() int { return min(in.lists+in.quotes, word.ListLevels) * indentStep }
 
 // paragraph writes a paragraph of runs. The first in a list item takes the item's bullet or number.
 func (m *maker) paragraph(style string, in nesting, runs string) {
@@ -154,9 +155,9 @@ func (m *maker) paragraph(style string, in nesting, runs string) {
 
 func (m *maker) list(n *ast.List, in nesting) {
 	m.showMarker(in)
-	level := min(in.lists, listLevels-1)
-	if in.lists >= listLevels {
-		addOnce(&m.warnings, fmt.Sprintf("lists nested more than %d deep share the last level", listLevels))
+	level := min(in.lists, word.ListLevels-1)
+	if in.lists >= word.ListLevels {
+		addOnce(&m.warnings, fmt.Sprintf("lists nested more than %d deep share the last level", word.ListLevels))
 	}
 	m.lists = append(m.lists, list{ordered: n.IsOrdered(), level: level, start: n.Start})
 	numbering := fmt.Sprintf(`<w:numPr><w:ilvl w:val="%d"/><w:numId w:val="%d"/></w:numPr>`, level, len(m.lists))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"remit/internal/document/ooxml"
+	"remit/internal/document/word"
 )
 
 // Lengths are in twentieths of a point.
@@ -17,9 +18,6 @@ const (
 	indentStep  = 567
 	markerWidth = 397
 )
-
-// listLevels is how many levels a list has in Word.
-const listLevels = 9
 
 const (
 	linkTypes      = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -88,7 +86,7 @@ func (m *maker) numbering() string {
 	out.WriteString(`<w:numbering xmlns:w="` + wordSpace + `">`)
 	for _, definition := range []int{bulleted, numbered} {
 		fmt.Fprintf(&out, `<w:abstractNum w:abstractNumId="%d"><w:multiLevelType w:val="multilevel"/>`, definition)
-		for level := range listLevels {
+		for level := range word.ListLevels {
 			kind, label := "bullet", bullets[level%len(bullets)]
 			if definition == numbered {
 				kind, label = "decimal", fmt.Sprintf("%%%d.", level+1)

@@ -37,12 +37,12 @@ func (r *replacer) checkSetting(e *ooxml.Element) error {
 			return fault.New(fault.UnsupportedFormat,
 				"The document needs a password to be changed. Ask the person to save a copy without one in Word.")
 		}
-		if isOn(e.Attr("recommended")) {
+		if ooxml.IsOn(e.Attr("recommended")) {
 			addOnce(&r.made.Warnings, "the document's author recommends opening it as read-only")
 		}
 	case "documentProtection":
 		allowed := e.Attr("edit")
-		enforced := e.Attr("enforcement") != "" && isOn(e.Attr("enforcement"))
+		enforced := e.Attr("enforcement") != "" && ooxml.IsOn(e.Attr("enforcement"))
 		switch {
 		case !enforced || allowed == "" || allowed == "none":
 		case allowed != "trackedChanges":
@@ -53,7 +53,7 @@ func (r *replacer) checkSetting(e *ooxml.Element) error {
 			return fault.New(fault.InvalidArgument, "The document allows only tracked changes. Set tracked to true.")
 		}
 	case "trackRevisions":
-		if isOn(e.Attr("val")) && !r.change.Tracked {
+		if ooxml.IsOn(e.Attr("val")) && !r.change.Tracked {
 			addOnce(&r.made.Warnings, "the document has Track Changes turned on, and this change is not tracked")
 		}
 	}

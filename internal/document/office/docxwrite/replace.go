@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"remit/internal/document"
 	"remit/internal/document/office"
 	"remit/internal/document/ooxml"
@@ -82,9 +84,9 @@ func Replace(src *io.SectionReader, change document.WordChange, limits document.
 		return document.Made{}, err
 	}
 	r.showHiddenChanges()
-	r.made.Summary = counted(r.made.Matches, "replacement")
+	r.made.Summary = english.Plural(r.made.Matches, "replacement", "")
 	if change.Tracked {
-		r.made.Summary = counted(r.made.Matches, "tracked replacement")
+		r.made.Summary = english.Plural(r.made.Matches, "tracked replacement", "")
 	}
 	return r.made, nil
 }
@@ -145,7 +147,7 @@ func (r *replacer) chooseMatcher(exact matcher) matcher {
 	case looseMatches > r.made.Matches:
 		addOnce(&r.made.Notes, fmt.Sprintf(
 			"The text is also in %s with other quotation marks, hyphens or spaces, where it stays as it is.",
-			counted(looseMatches-r.made.Matches, "place")))
+			english.Plural(looseMatches-r.made.Matches, "place", "")))
 	}
 	return exact
 }

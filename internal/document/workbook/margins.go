@@ -2,6 +2,7 @@ package workbook
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -10,6 +11,10 @@ import (
 
 // marginCodes matches the codes in a printed header: a font, a size, a colour, or a field such as the page number.
 var marginCodes = regexp.MustCompile(`&("[^"]*"|\d+|K[0-9A-Fa-f+-]{6}|.)`)
+
+// pageWords are the words of "Page 1 of 2" in the commonest languages.
+var pageWords = strings.Fields(`page of seite von página pagina de di sur van side sida av af strona z страница из
+	第 页 頁 共 ページ`)
 
 // MarginText returns the words of a printed header or footer in Excel's notation, or "" if it only numbers the
 // pages.
@@ -23,19 +28,11 @@ func MarginText(coded string) string {
 		}
 		return ""
 	}))
-	hasWords := strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-	if !hasWords || text == "Page" || text == "Page of" {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	if !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(pageWords, word) }) {
 		return ""
 	}
 	return text
-}
-
-// FormulaLink returns the address in a formula such as HYPERLINK("https://example.com","Home"), or "".
-func FormulaLink(formula string) string {
-	arguments, isLink := strings.CutPrefix(formula, `HYPERLINK("`)
-	address, rest, _ := strings.Cut(arguments, `"`)
-	if isLink && (strings.HasPrefix(rest, ",") || rest == ")") {
-		return address
-	}
-	return ""
 }

@@ -45,7 +45,8 @@ func (c *container) unreadCaveats() []string {
 			}
 			caveat := fmt.Sprintf("It is %s, whose text Remit does not read. %s", format.name, format.advice)
 			if i := slices.IndexFunc(previews, c.has); i >= 0 {
-				caveat += fmt.Sprintf(" Pass member %q for a preview, which may be of the first page only.", previews[i])
+				caveat += fmt.Sprintf(" Pass member %q for a preview, which may be of the first page only.",
+					previews[i])
 			}
 			return []string{caveat}
 		}

@@ -2,22 +2,9 @@ package office
 
 import (
 	"strings"
-	"unicode"
 
 	"remit/internal/document/formula"
 )
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// formulaLink returns the address in a formula such as HYPERLINK("https://example.com","Home"), or "".
-func formulaLink(formula string) string {
-	arguments, isLink := strings.CutPrefix(formula, `HYPERLINK("`)
-	address, rest, _ := strings.Cut(arguments, `"`)
-	if isLink && (strings.HasPrefix(rest, ",") || rest == ")") {
-		return address
-	}
-	return ""
-}
 
 // odfFormula returns an OpenDocument formula, such as of:=SUM([.A1:.B2];[$Costs.C1]), as Excel writes it:
 // SUM(A1:B2,Costs!C1).

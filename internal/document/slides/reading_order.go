@@ -1,4 +1,4 @@
-package office
+package slides
 
 import (
 	"cmp"
@@ -8,17 +8,14 @@ import (
 	"remit/internal/document/markdown"
 )
 
-// A box is where a shape lies on a slide, in any one unit. The zero value means that its place is not known.
-type box struct{ x, y, width, height float64 }
-
-// A placedText is the Markdown of one shape, and its place.
-type placedText struct {
-	box  box
-	text string
+// A Shape is the Markdown of one shape, and its place.
+type Shape struct {
+	Box  Box
+	Text string
 }
 
 // An axis gives the interval that a box covers in one direction.
-type axis func(b box) (start, end float64)
+type axis func(b Box) (start, end float64)
 
 // core returns an interval without its margins. Boxes are drawn larger than their text, so they often overlap a
 // little where their text does not.
@@ -27,17 +24,17 @@ func core(start, length float64) (from, to float64) {
 	return start + margin*length, start + (1-margin)*length
 }
 
-func across(b box) (start, end float64) { return core(b.x, b.width) }
-func down(b box) (start, end float64)   { return core(b.y, b.height) }
+func across(b Box) (start, end float64) { return core(b.X, b.Width) }
+func down(b Box) (start, end float64)   { return core(b.Y, b.Height) }
 
-// writeInReadingOrder adds the shapes of a slide to m as a person reads them: from top to bottom, and a column
+// WriteInReadingOrder adds the shapes of a slide to m as a person reads them: from top to bottom, and a column
 // at a time where they stand in columns. Those with no place come last, in the order given.
-func writeInReadingOrder(m *markdown.Builder, shapes []placedText) {
-	var placed, unplaced []placedText
+func WriteInReadingOrder(m *markdown.Builder, shapes []Shape) {
+	var placed, unplaced []Shape
 	for _, shape := range shapes {
 		switch {
-		case shape.text == "":
-		case shape.box == box{}:
+		case shape.Text == "":
+		case shape.Box == Box{}:
 			unplaced = append(unplaced, shape)
 		default:
 			placed = append(placed, shape)
@@ -47,14 +44,14 @@ func writeInReadingOrder(m *markdown.Builder, shapes []placedText) {
 	writeShapes(m, unplaced)
 }
 
-func writeShapes(m *markdown.Builder, shapes []placedText) {
+func writeShapes(m *markdown.Builder, shapes []Shape) {
 	for _, shape := range shapes {
-		m.Paragraph(shape.text)
+		m.Paragraph(shape.Text)
 	}
 }
 
 // writeRegion cuts shapes apart along the gaps between them, and writes each piece in turn.
-func writeRegion(m *markdown.Builder, shapes []placedText) {
+func writeRegion(m *markdown.Builder, shapes []Shape) {
 	const mostShapes = 300 // cutting more would be slow, and they are a diagram and not columns of text
 	if len(shapes) <= 1 || len(shapes) > mostShapes || !m.Budget().Spend(int64(len(shapes)*len(shapes))) {
 		writeShapes(m, sortedByTop(shapes))
@@ -81,23 +78,23 @@ func writeRegion(m *markdown.Builder, shapes []placedText) {
 	}
 }
 
-func sortedByTop(shapes []placedText) []placedText {
-	return slices.SortedStableFunc(slices.Values(shapes), func(a, b placedText) int {
-		return cmp.Or(cmp.Compare(a.box.y, b.box.y), cmp.Compare(a.box.x, b.box.x))
+func sortedByTop(shapes []Shape) []Shape {
+	return slices.SortedStableFunc(slices.Values(shapes), func(a, b Shape) int {
+		return cmp.Or(cmp.Compare(a.Box.Y, b.Box.Y), cmp.Compare(a.Box.X, b.Box.X))
 	})
 }
 
 // cut splits shapes at every gap along an axis that none of them crosses.
-func cut(shapes []placedText, along axis) [][]placedText {
-	sorted := slices.SortedStableFunc(slices.Values(shapes), func(a, b placedText) int {
-		startA, _ := along(a.box)
-		startB, _ := along(b.box)
+func cut(shapes []Shape, along axis) [][]Shape {
+	sorted := slices.SortedStableFunc(slices.Values(shapes), func(a, b Shape) int {
+		startA, _ := along(a.Box)
+		startB, _ := along(b.Box)
 		return cmp.Compare(startA, startB)
 	})
-	var pieces [][]placedText
+	var pieces [][]Shape
 	var reach float64
 	for i, shape := range sorted {
-		start, end := along(shape.box)
+		start, end := along(shape.Box)
 		if i == 0 || start > reach {
 			pieces = append(pieces, nil)
 			reach = end
@@ -110,22 +107,22 @@ func cut(shapes []placedText, along axis) [][]placedText {
 
 // columnsOf returns the columns that shapes stand in, or all of them as one. Shapes that are wholly above or
 // below their neighbours do not make a column.
-func columnsOf(shapes []placedText) [][]placedText {
+func columnsOf(shapes []Shape) [][]Shape {
 	columns := cut(shapes, across)
 	for i := 1; i < len(columns); i++ {
 		leftTop, leftBottom := heightOf(columns[i-1])
 		top, bottom := heightOf(columns[i])
 		if top > leftBottom || bottom < leftTop {
-			return [][]placedText{shapes}
+			return [][]Shape{shapes}
 		}
 	}
 	return columns
 }
 
-func heightOf(shapes []placedText) (top, bottom float64) {
-	top, bottom = down(shapes[0].box)
+func heightOf(shapes []Shape) (top, bottom float64) {
+	top, bottom = down(shapes[0].Box)
 	for _, shape := range shapes {
-		start, end := down(shape.box)
+		start, end := down(shape.Box)
 		top = min(top, start)
 		bottom = max(bottom, end)
 	}
@@ -134,8 +131,8 @@ func heightOf(shapes []placedText) (top, bottom float64) {
 
 // joinColumnedRows joins a row of several shapes with the rows below that keep to its columns, so that a heading
 // stays with the text under it.
-func joinColumnedRows(rows [][]placedText) [][]placedText {
-	pieces := [][]placedText{rows[0]}
+func joinColumnedRows(rows [][]Shape) [][]Shape {
+	pieces := [][]Shape{rows[0]}
 	for _, row := range rows[1:] {
 		last := len(pieces) - 1
 		joined := slices.Concat(pieces[last], row)
@@ -149,20 +146,20 @@ func joinColumnedRows(rows [][]placedText) [][]placedText {
 }
 
 // liftBackdrop separates the largest shape from the rest if they lie on top of it, as on a picture or a panel.
-func liftBackdrop(shapes []placedText) [][]placedText {
-	largest := slices.MaxFunc(shapes, func(a, b placedText) int {
-		return cmp.Compare(a.box.width*a.box.height, b.box.width*b.box.height)
+func liftBackdrop(shapes []Shape) [][]Shape {
+	largest := slices.MaxFunc(shapes, func(a, b Shape) int {
+		return cmp.Compare(a.Box.Width*a.Box.Height, b.Box.Width*b.Box.Height)
 	})
 	i := slices.Index(shapes, largest)
-	if i < 0 || slices.ContainsFunc(shapes, func(s placedText) bool { return s.box.y < largest.box.y }) {
-		return [][]placedText{shapes}
+	if i < 0 || slices.ContainsFunc(shapes, func(s Shape) bool { return s.Box.Y < largest.Box.Y }) {
+		return [][]Shape{shapes}
 	}
-	return [][]placedText{{largest}, slices.Concat(shapes[:i], shapes[i+1:])}
+	return [][]Shape{{largest}, slices.Concat(shapes[:i], shapes[i+1:])}
 }
 
 // isGrid reports whether shapes are a table drawn with text boxes, which may be meant to be read across or
 // down: several rows that have one short line in every column.
-func isGrid(rows, columns [][]placedText) bool {
+func isGrid(rows, columns [][]Shape) bool {
 	const fewestRows, longestCell = 4, 60
 	if len(rows) < fewestRows || len(columns) < 2 {
 		return false
@@ -172,7 +169,7 @@ func isGrid(rows, columns [][]placedText) bool {
 			return false
 		}
 		for _, shape := range row {
-			if len(shape.text) > longestCell || strings.Contains(shape.text, "\n") {
+			if len(shape.Text) > longestCell || strings.Contains(shape.Text, "\n") {
 				return false
 			}
 		}
@@ -180,11 +177,11 @@ func isGrid(rows, columns [][]placedText) bool {
 	return true
 }
 
-func writeGrid(m *markdown.Builder, rows [][]placedText) {
+func writeGrid(m *markdown.Builder, rows [][]Shape) {
 	t := m.Budget().NewTable()
 	for _, row := range rows {
 		for _, cell := range cut(row, across) {
-			t.Cell(cell[0].text, 1, 1)
+			t.Cell(cell[0].Text, 1, 1)
 		}
 		t.EndRow()
 	}
