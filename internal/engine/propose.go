@@ -91,7 +91,7 @@ func (s Session) checkReplaceable(ctx context.Context, id string) error {
 		return err
 	case checkRejectable(old) != nil:
 		return fault.New(fault.ProposalNotPending,
-			"%s is %s, and only a pending proposal can be replaced. Leave out replaces.", id, old.Status)
+			"%s is %s, and only a pending plan can be replaced. Leave out replaces.", id, old.Status)
 	case s.Workspaces.Policy.ServesTeam() && old.Principal != caller:
 		return fault.New(fault.AccessDenied,
 			"%s is someone else's, and only its author can replace it. Leave out replaces.", id)
