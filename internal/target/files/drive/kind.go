@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -121,7 +122,7 @@ func (o *opener) lastRun() (last time.Time, err error) {
 	proposals, err := o.state.Proposals("")
 	for _, p := range proposals {
 		switch {
-		case p.Runs == 0 || !strings.HasPrefix(p.Identity, string(policy.Drive)+":"):
+		case p.Runs == 0 || !reachesDrive(p):
 		case p.Status == store.Applying:
 			return time.Now(), nil
 		case p.UpdatedAt.After(last):
@@ -129,4 +130,10 @@ func (o *opener) lastRun() (last time.Time, err error) {
 		}
 	}
 	return last, err
+}
+
+// reachesDrive reports whether any of a plan's workspaces is on Drive. An upload's own workspace is a local one.
+func reachesDrive(p store.Proposal) bool {
+	onDrive := func(w store.RecordedWorkspace) bool { return strings.HasPrefix(w.Identity, string(policy.Drive)+":") }
+	return onDrive(store.RecordedWorkspace{Identity: p.Identity}) || slices.ContainsFunc(p.Others, onDrive)
 }
