@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"remit/internal/store/blob"
 	"remit/internal/tree"
 )
 
@@ -22,8 +23,22 @@ func plainMove() Step {
 	}
 }
 
-func TestAMoveAndItsReverseAreHeldCompactly(t *testing.T) {
-	for _, step := range []Step{plainMove(), Done{Step: plainMove()}.Reverse()} {
+func TestOrdinaryStepsAndTheirReversesAreHeldCompactly(t *testing.T) {
+	across := plainMove()
+	across.Workspace, across.ToWorkspace, across.Warning = "here", "there", "it is synced"
+	steps := []Step{
+		plainMove(),
+		across,
+		{Op: Trash, Path: "a", Keep: "p/1", Remote: RemoteIDs{Item: "id"}},
+		{Op: Copy, Path: "a", To: "b", Keep: "p/1"},
+		{Op: Write, Path: "a", Content: []byte("\x00"), Hash: "new", Keep: "p/1"},
+		{Op: Edit, Path: "a", Expect: Expect{Hash: "old"}, Splice: Splice{Cut: 1}, Diff: "-a\n", Hash: "new"},
+		{Op: Extract, Path: "a", Blob: blob.Ref{Plan: "p"}, Sources: []Source{{Path: "z"}}, Modified: time.Unix(1, 0)},
+	}
+	for _, step := range steps {
+		steps = append(steps, Done{Step: step, Receipt: "fingerprint"}.Reverse())
+	}
+	for _, step := range steps {
 		body := step.Envelope().Body
 		if _, isCompact := body.(*compactStep); !isCompact {
 			t.Errorf("%+v is held as a %T", step, body)
@@ -46,6 +61,14 @@ func TestAnEnvelopeKeepsEveryFieldAndItsStoredForm(t *testing.T) {
 			t.Errorf("with %s set, it is stored as %s (%v), want %s", name, got, err, want)
 		}
 	})
+}
+
+func TestAnEnvelopeKeepsATextThatHoldsTheSeparator(t *testing.T) {
+	step := plainMove()
+	step.Path = "a" + textEnd + "b"
+	if got := StepOf(step.Envelope()); !reflect.DeepEqual(got, step) {
+		t.Errorf("got %+v, want %+v", got, step)
+	}
 }
 
 // changeEachField gives each field beneath v another value in turn, calls check, and puts the old value back.

@@ -185,8 +185,8 @@ func writtenFile(_ context.Context, c *checker, step Step, old *node) (*node, er
 		info.Mode |= 0o100
 	}
 	file := &node{info: info, hasInfo: true, planned: true, content: step.Content}
-	if ref := step.Blob; !ref.IsZero() {
-		file.openBlob = func() (tree.Reader, error) { return openMarkedBlob(c.blobs, ref, step.Quarantine) }
+	if ref, mark := step.Blob, step.Quarantine; !ref.IsZero() { // so that the node does not hold the whole step
+		file.openBlob = func() (tree.Reader, error) { return openMarkedBlob(c.blobs, ref, mark) }
 	}
 	return file, nil
 }

@@ -1,10 +1,12 @@
 package local
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -43,10 +45,18 @@ type keptItem struct {
 	Shared bool `json:"shared,omitempty"`
 }
 
+// A filledSlot is as much of a slotRecord as Remit reads back. A long plan's are all in memory at once.
+type filledSlot struct {
+	keptAt time.Time
+	items  []keptItem
+}
+
+func (r slotRecord) filled() filledSlot { return filledSlot{keptAt: r.KeptAt, items: r.Items} }
+
 // manifests reads and extends the manifests under one keep folder.
 type manifests struct {
 	keepPath string
-	records  map[string]map[string]slotRecord // by plan, then by slot
+	records  map[string]map[string]filledSlot // by plan, then by slot
 	unsynced map[string]*os.File              // the manifests that were written since the last sync, by plan
 }
 
@@ -55,34 +65,49 @@ func (m *manifests) path(proposal string) string {
 }
 
 // find returns the record of a slot. One that an earlier release filled has none.
-func (m *manifests) find(slot string) (record slotRecord, found bool, err error) {
+func (m *manifests) find(slot string) (record filledSlot, found bool, err error) {
 	proposal, name := tree.Split(slot)
 	records, err := m.load(proposal)
 	record, found = records[name]
 	return record, found, err
 }
 
-func (m *manifests) load(proposal string) (map[string]slotRecord, error) {
+func (m *manifests) load(proposal string) (map[string]filledSlot, error) {
 	if records, loaded := m.records[proposal]; loaded {
 		return records, nil
 	}
-	lines, err := os.ReadFile(m.path(proposal))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	records, err := readManifest(m.path(proposal))
+	if err != nil {
 		return nil, err
 	}
-	records := map[string]slotRecord{}
-	for line := range bytes.Lines(lines) {
-		// A crash can tear a line. Recovery then writes it again.
-		var record slotRecord
-		if json.Unmarshal(line, &record) == nil {
-			records[record.Slot] = record
-		}
-	}
 	if m.records == nil {
-		m.records = map[string]map[string]slotRecord{}
+		m.records = map[string]map[string]filledSlot{}
 	}
 	m.records[proposal] = records
 	return records, nil
+}
+
+// readManifest returns the slots in the manifest at path, by name. A missing one has none.
+func readManifest(path string) (map[string]filledSlot, error) {
+	records := map[string]filledSlot{}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return records, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, math.MaxInt) // a folder's line lists all that is in it
+	for lines.Scan() {
+		// A crash can tear a line. Recovery then writes it again.
+		var record slotRecord
+		if json.Unmarshal(lines.Bytes(), &record) == nil {
+			records[record.Slot] = record.filled()
+		}
+	}
+	return records, lines.Err()
 }
 
 // add appends a record to a proposal's manifest. It is not durable until sync.
@@ -111,7 +136,7 @@ func (m *manifests) add(proposal string, record slotRecord) error {
 		return errors.Join(err, m.sync()) // so that the next line starts afresh
 	}
 	if records, loaded := m.records[proposal]; loaded {
-		records[record.Slot] = record
+		records[record.Slot] = record.filled()
 	}
 	return nil
 }

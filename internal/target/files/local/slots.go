@@ -22,7 +22,7 @@ func (k Keep) Slots(proposal string) (map[string]time.Time, error) {
 	slots := make(map[string]time.Time, len(entries))
 	for _, entry := range entries {
 		if entry.Name() != manifestName {
-			slots[proposal+"/"+entry.Name()] = records[entry.Name()].KeptAt
+			slots[proposal+"/"+entry.Name()] = records[entry.Name()].keptAt
 		}
 	}
 	return slots, err

@@ -43,7 +43,7 @@ func (b *backend) checkKept(step files.Step, how checkDepth) error {
 	if !found {
 		return b.checkSize(step, info)
 	}
-	for _, item := range record.Items {
+	for _, item := range record.items {
 		if err := checkItem(kept, step.From+item.Path, item, how); err != nil {
 			return err
 		}
