@@ -40,9 +40,9 @@ func literalPlaceholderNotes(ops []Operation) []string {
 		}
 		i := slices.IndexFunc(placeholders, func(name string) bool { return strings.Contains(destination, name) })
 		if i >= 0 && op.Op != MoveMatching {
-			return []string{fmt.Sprintf("Operation %d takes %s as part of a name, braces and all. "+
+			return []string{fmt.Sprintf("%s takes %s as part of a name, braces and all. "+
 				"Only move_matching fills it in. If that was not meant, write out the name and propose again.",
-				index, placeholders[i])}
+				nameOperation(index), placeholders[i])}
 		}
 	}
 	return nil

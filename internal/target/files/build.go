@@ -36,7 +36,7 @@ func (d *drafter) build(ctx context.Context, ops []Operation) (plan.Draft, error
 				return plan.Draft{}, err
 			}
 		}
-		if err := d.recordRejection(index, op.summary, err); err != nil {
+		if err := d.recordRejection(index, op.Summary, err); err != nil {
 			return plan.Draft{}, err
 		}
 		d.noteOriginals(ctx, index, op, steps, len(d.Rejected) == rejected && len(d.skipped) == 0)

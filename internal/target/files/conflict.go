@@ -81,8 +81,8 @@ func numbered(name string, n int, isFolder bool) string {
 // noteSkipped says what the operation at index has left out because of conflicts.
 func (d *drafter) noteSkipped(index int) {
 	if len(d.skipped) > 0 {
-		d.addNote("Operation %d skipped %s whose destination is taken, such as %s.",
-			index, text.Count(len(d.skipped), "item"), d.skipped[0])
+		d.addNote("%s skipped %s whose destination is taken, such as %s.",
+			nameOperation(index), text.Count(len(d.skipped), "item"), d.skipped[0])
 		d.skipped = nil
 	}
 }

@@ -84,8 +84,8 @@ func (d *drafter) editMatches(ctx context.Context, op resolvedOperation, edit te
 	})
 	d.noteOnline(op, "online-only file", online)
 	if len(unread) > 0 {
-		d.addNote("Operation %d passed over %s, such as %s, for being too large or not text.",
-			op.index, text.Count(len(unread), "file"), text.Escape(unread[0]))
+		d.addNote("%s passed over %s, such as %s, for being too large or not text.",
+			nameOperation(op.index), text.Count(len(unread), "file"), text.Escape(unread[0]))
 	}
 	switch {
 	case err != nil || len(d.Steps)+len(d.Rejected) > before:

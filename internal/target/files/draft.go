@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"remit/internal/document/extract"
 	"remit/internal/fault"
 	"remit/internal/plan"
@@ -41,8 +43,7 @@ type draft struct {
 	contentBytes  int              // of content and diffs so far
 	refs          map[string]*node // the new folders that operations have named with "#name"
 	skipped       []string         // the taken destinations for which this operation has skipped an item
-	originals     []original
-	originalPaths tree.PathSet   // theirs
+	originals     originalIndex
 	lastNumber    map[string]int // that each qualified destination was given because it was taken
 
 	now          time.Time
@@ -162,12 +163,16 @@ func (d *drafter) recordRejection(index int, summary func() string, err error) e
 	if err == nil || errors.Is(err, errSkipped) {
 		return nil
 	}
-	rejected, err := rejection(index, summary(), err)
+	rejected, err := Rejection(index, summary(), err)
 	if err == nil {
 		d.Rejected = append(d.Rejected, rejected)
 	}
 	return err
 }
+
+// nameOperation starts a sentence about the operation at index. The person counts from 1 and the assistant from 0,
+// and an ordinal means the same to both.
+func nameOperation(index int) string { return "The " + humanize.Ordinal(index+1) + " operation" }
 
 // addNote adds a remark for the person and the assistant to the plan.
 func (d *drafter) addNote(format string, args ...any) {

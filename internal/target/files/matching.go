@@ -103,20 +103,20 @@ func (o Operation) isRecursive() bool {
 // report notes what the walk passed over, and rejects an operation that selects nothing.
 func (m *matcher) report(op resolvedOperation, pattern string) error {
 	if len(m.packages) > 0 {
-		m.addNote("Operation %d changes nothing inside %s, such as %s, since each is one item to its program.",
-			op.index, text.Count(len(m.packages), "package"), text.Escape(m.packages[0]))
+		m.addNote("%s changes nothing inside %s, such as %s, since each is one item to its program.",
+			nameOperation(op.index), text.Count(len(m.packages), "package"), text.Escape(m.packages[0]))
 	}
 	m.noteOnline(op, "wholly or partly online-only item", m.online)
 	if m.unfinished > 0 {
-		m.addNote("Operation %d leaves %s.", op.index, text.Count(m.unfinished, "unfinished download"))
+		m.addNote("%s leaves %s.", nameOperation(op.index), text.Count(m.unfinished, "unfinished download"))
 	}
 	if len(m.files) > 0 && len(m.ignored) > 0 {
-		m.addNote("Operation %d passed over %s that .gitignore ignores, such as %s. include_ignored takes them in.",
-			op.index, text.Count(len(m.ignored), "item"), text.Escape(m.ignored[0]))
+		m.addNote("%s passed over %s that .gitignore ignores, such as %s. include_ignored takes them in.",
+			nameOperation(op.index), text.Count(len(m.ignored), "item"), text.Escape(m.ignored[0]))
 	}
 	if len(m.files) > 0 && m.unentered > 0 && op.Op == Edit {
-		m.addNote("Operation %d did not look in %s. recursive takes them in.",
-			op.index, text.Count(m.unentered, "subfolder"))
+		m.addNote("%s did not look in %s. recursive takes them in.",
+			nameOperation(op.index), text.Count(m.unentered, "subfolder"))
 	}
 	switch {
 	case len(m.files) > 0 || m.isRoutine: // a routine's rule may match only in a later run

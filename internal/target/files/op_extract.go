@@ -30,7 +30,7 @@ type unpacking struct {
 
 	met      int             // how many members the operation asks for
 	folders  map[string]bool // by name: whether each is private
-	files    []Step          // whose Path is the member's name so far
+	files    []plan.Step     // whose Path is the member's name so far
 	latest   map[string]int  // the index in files of each name
 	repeated []string        // the names that came again
 	refused  []refusedMember
@@ -102,8 +102,8 @@ func (u *unpacking) store(ctx context.Context, file *extract.File) error {
 		u.addNote("%s: %s", u.op.Path, note)
 	}
 	if u.macData > 0 {
-		u.addNote("Operation %d left out %s in __MACOSX or named ._*, which only a Mac's own tools understand.",
-			u.op.index, text.Count(u.macData, "item"))
+		u.addNote("%s left out %s in __MACOSX or named ._*, which only a Mac's own tools understand.",
+			nameOperation(u.op.index), text.Count(u.macData, "item"))
 	}
 	if len(u.repeated) > 0 {
 		u.addNote("%s holds %s more than once, such as %s. The last of each is unpacked, as tar would do.",
@@ -175,12 +175,12 @@ func (u *unpacking) storeMember(ctx context.Context, member document.Member, con
 		return err
 	})
 	if i, again := u.latest[step.Path]; again {
-		u.files[i] = step
+		u.files[i] = step.Envelope()
 		u.repeated = append(u.repeated, step.Path)
 		return err
 	}
 	u.latest[step.Path] = len(u.files)
-	u.files = append(u.files, step)
+	u.files = append(u.files, step.Envelope())
 	u.progress(len(u.files), "files unpacked")
 	return err
 }
@@ -188,8 +188,9 @@ func (u *unpacking) storeMember(ctx context.Context, member document.Member, con
 // addSteps adds the steps that put the stored members in a folder of the workspace to.
 func (u *unpacking) addSteps(ctx context.Context, to *drafter, folder tree.Place) error {
 	for _, file := range u.files {
-		if _, listed := u.folders[path.Dir(file.Path)]; !listed {
-			u.folders[path.Dir(file.Path)] = false
+		parent := path.Dir(StepOf(file).Path)
+		if _, listed := u.folders[parent]; !listed {
+			u.folders[parent] = false
 		}
 	}
 	if u.mark != nil {
@@ -206,7 +207,8 @@ func (u *unpacking) addSteps(ctx context.Context, to *drafter, folder tree.Place
 		}
 	}
 
-	for _, step := range u.files {
+	for _, file := range u.files {
+		step := StepOf(file)
 		name := step.Path
 		_, err := to.putIn(ctx, folder, &step)
 		if err == nil {

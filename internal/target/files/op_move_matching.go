@@ -70,12 +70,12 @@ func (d *drafter) expandMoveMatching(ctx context.Context, op resolvedOperation) 
 
 	d.noteOnline(op, "online-only file", online)
 	if inPlace > 0 {
-		d.addNote("Operation %d passed over %s already in place.", op.index, text.Count(inPlace, "file"))
+		d.addNote("%s passed over %s already in place.", nameOperation(op.index), text.Count(inPlace, "file"))
 	}
 	if len(undated) > 0 {
-		d.addNote("Operation %d leaves %s with no date taken in place, such as %s. "+
+		d.addNote("%s leaves %s with no date taken in place, such as %s. "+
 			"{year} and {month} go by the time of modification instead.",
-			op.index, text.Count(len(undated), "file"), text.Escape(undated[0]))
+			nameOperation(op.index), text.Count(len(undated), "file"), text.Escape(undated[0]))
 	}
 	return err
 }

@@ -199,8 +199,8 @@ func init() {
 	}
 }
 
-// summary describes the operation in one escaped line, for its rejection.
-func (o Operation) summary() string {
+// Summary describes the operation in one escaped line, for its rejection.
+func (o Operation) Summary() string {
 	words := []string{string(o.Op), o.Path, strings.Join(o.Paths, ", "), o.Glob, o.FileID, o.Ref}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	line := strings.Join(words, " ")

@@ -27,7 +27,7 @@ func (o Operation) checkFields() error {
 		fields = kind.fieldsByID
 	}
 
-	given := o.givenFields()
+	given := o.GivenFields()
 	for _, name := range fields.needed {
 		if !slices.Contains(given, name) {
 			return reject(plan.InvalidOperation, "%s needs %s, and %s is missing or empty.",
@@ -44,9 +44,9 @@ func (o Operation) checkFields() error {
 	return nil
 }
 
-// givenFields lists the JSON names of the fields that are given. A blank field is not, unless blank
+// GivenFields lists the JSON names of the fields that are given. A blank field is not, unless blank
 // is a value for this operation: a blank path names the root, and a write may have no content.
-func (o Operation) givenFields() []string {
+func (o Operation) GivenFields() []string {
 	var names []string
 	note := func(name string, given bool) {
 		if given {

@@ -24,7 +24,7 @@ func TestBlankFieldsSayNothing(t *testing.T) {
 		op := test.op
 		op.NewName, op.Content, op.NewText, op.Name = new(""), new(""), new(""), new("")
 		if err := op.checkFields(); err != nil || op.usesIDs() != test.byID {
-			t.Errorf("%s: by id is %v, and the error %v", op.summary(), op.usesIDs(), err)
+			t.Errorf("%s: by id is %v, and the error %v", op.Summary(), op.usesIDs(), err)
 		}
 	}
 }

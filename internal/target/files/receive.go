@@ -32,25 +32,9 @@ const (
 // OnlyInMail reports whether no workspace of files has the operation.
 func (op Op) OnlyInMail() bool { return op == Mark || op == WriteDraft }
 
-// GivenFields lists the JSON names of the fields that an operation has. A blank path may be among them.
-func (o Operation) GivenFields() []string { return o.givenFields() }
-
 // JoinList lets a draft's recipients be given as a list.
 func (o *Operation) JoinList(field string, items []string) (joined string, ok bool) {
 	return strings.Join(items, ", "), o.Op == WriteDraft && field == "to"
-}
-
-// Summary describes the operation in one escaped line, for its rejection.
-func (o Operation) Summary() string { return o.summary() }
-
-// Reject returns an error that leaves one operation or step out of a plan.
-func Reject(reason plan.Reason, format string, args ...any) error {
-	return reject(reason, format, args...)
-}
-
-// Rejection reports err against one operation or step. An error that should stop the whole plan comes back as it is.
-func Rejection(index int, summary string, err error) (plan.Rejection, error) {
-	return rejection(index, summary, err)
 }
 
 func errNotFiles(w *workspace.Workspace) error {
@@ -104,7 +88,7 @@ func (r *Receiver) Unpack(
 	d := r.drafter.within(op.ToWorkspace)
 	earlier, rejected := len(d.Steps), len(d.Rejected)
 	u := unpacking{drafter: d, op: resolvedOperation{Operation: op, index: index}, origin: origin}
-	if err := d.recordRejection(index, op.summary, u.receive(ctx, from)); err != nil {
+	if err := d.recordRejection(index, op.Summary, u.receive(ctx, from)); err != nil {
 		return nil, false, err
 	}
 	whole = u.empty || len(d.Rejected) == rejected && len(d.skipped) == 0

@@ -20,13 +20,18 @@ type rejectionError struct {
 
 func (r *rejectionError) Error() string { return r.detail }
 
+// Reject returns an error that leaves one operation or step out of a plan. It is for a Planner.
+func Reject(reason plan.Reason, format string, args ...any) error {
+	return reject(reason, format, args...)
+}
+
 func reject(reason plan.Reason, format string, args ...any) error {
 	return &rejectionError{reason: reason, detail: fmt.Sprintf(format, args...)}
 }
 
-// rejection reports err against one operation or step. An error that should stop the whole
+// Rejection reports err against one operation or step. An error that should stop the whole
 // plan comes back as it is.
-func rejection(index int, summary string, err error) (plan.Rejection, error) {
+func Rejection(index int, summary string, err error) (plan.Rejection, error) {
 	rejected := asRejection(err)
 	if rejected == nil {
 		return plan.Rejection{}, err

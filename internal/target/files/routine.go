@@ -52,10 +52,10 @@ func routineOf(request Request, set workspace.Set, w *workspace.Workspace) (*pla
 
 	for i, op := range request.Ops {
 		if err := op.checkFields(); err != nil {
-			return invalid("Operation %d cannot be part of a routine: %v", i, err)
+			return invalid("ops[%d] cannot be part of a routine: %v", i, err)
 		}
 		if !operationKinds[op.Op].inRoutines || op.usesIDs() {
-			return invalid("A routine may only move, rename, copy and trash, by path, and operation %d does not. "+
+			return invalid("A routine may only move, rename, copy and trash, by path, and ops[%d] does not. "+
 				"Propose that one by itself. Missing folders are made in any case.", i)
 		}
 		for _, id := range []string{w.ID, cmp.Or(op.ToWorkspace, w.ID)} {
@@ -81,7 +81,7 @@ func RoutineOperations(routine plan.Routine) (ops []Operation, err error) {
 func checkRule(index int, err error) error {
 	passing := []plan.Reason{plan.UnknownFile, plan.NoMatch, plan.DestinationExists, plan.Changed}
 	if rejected := asRejection(err); rejected != nil && !slices.Contains(passing, rejected.reason) {
-		return fault.New(fault.InvalidArgument, "Operation %d cannot be part of a routine. %s", index, rejected.detail)
+		return fault.New(fault.InvalidArgument, "ops[%d] cannot be part of a routine. %s", index, rejected.detail)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -160,12 +161,14 @@ func (c *checker) checkTransfer(ctx context.Context, step *Step, item *node) err
 	case info.IsNative():
 		return reject(plan.InvalidOperation, "%q is one of %s's own documents, and has no file to take. "+
 			"A person can download it from there.", step.Path, c.tree.Service)
-	case info.Kind != tree.File || step.Hash != "":
+	case info.Kind != tree.File:
 		return nil
 	case c.tree.Remote:
 		if info.Remote != nil {
-			step.Hash = info.Remote.SHA256
+			step.Hash = cmp.Or(step.Hash, info.Remote.SHA256)
 		}
+		return checkDownloadable(ctx, item)
+	case step.Hash != "":
 		return nil
 	}
 	if err := to.checkFits(step.Path, info.Size); err != nil {
@@ -173,6 +176,16 @@ func (c *checker) checkTransfer(ctx context.Context, step *Step, item *node) err
 	}
 	step.Hash, err = tree.HashFile(ctx, c.sim, step.Path)
 	return err
+}
+
+// checkDownloadable fails if the service is known to refuse a stored file's download. Opening such a file
+// finds that out, and downloads nothing.
+func checkDownloadable(ctx context.Context, item *node) error {
+	file, err := item.open(ctx)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // checkFits rejects a new file that is larger than the workspace's service takes.

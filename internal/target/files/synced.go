@@ -113,8 +113,8 @@ func (m *matcher) passesOverStub(ctx context.Context, path string, matches bool)
 // something. noun is what to call one.
 func (d *drafter) noteOnline(op resolvedOperation, noun string, paths []string) {
 	if len(paths) > 0 {
-		d.addNote("Operation %d passed over %s, such as %s. To take those in, first choose %s.",
-			op.index, text.Count(len(paths), noun), text.Escape(paths[0]), tree.HowToDownload)
+		d.addNote("%s passed over %s, such as %s. To take those in, first choose %s.",
+			nameOperation(op.index), text.Count(len(paths), noun), text.Escape(paths[0]), tree.HowToDownload)
 	}
 }
 

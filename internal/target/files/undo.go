@@ -61,8 +61,9 @@ func (t *target) Undo(ctx context.Context, request plan.UndoRequest) (plan.Draft
 	}
 
 	var stuck tree.PathSet // the paths at which a step stays in effect
-	// A step's reverse needs the reverse of any step that needed it. This has that one's number, or 0 if it stays.
-	needs := map[int]int{}
+	// A step's reverse needs the reverse of each step that needed it. Both maps are by the needed step's number.
+	needs := map[int][]int{}
+	stillNeeded := map[int]bool{} // by a step that stays in effect
 	for _, envelope := range slices.Backward(request.Done) {
 		done := t.withPresentIDs(doneOf(envelope))
 		back := done.Reverse()
@@ -70,15 +71,12 @@ func (t *target) Undo(ctx context.Context, request plan.UndoRequest) (plan.Draft
 		// stays in effect beneath it, the folder must not move, since a second undo will need it there.
 		path := back.qualifiedPath()
 		blocked := !back.RemovesEmptyFolder() && (stuck.Covers(path) || back.To != "" && stuck.Below(path))
-		if needed, isNeeded := needs[done.Number]; isNeeded {
-			back.Needs = []int{needed}
-			blocked = blocked || needed == 0
-		}
+		back.Needs = needs[done.Number]
 		var err error
 		switch from := d.within(back.Workspace); {
 		case done.Irreversible != "":
 			err = reject(plan.UnverifiableParent, "This step cannot be undone: %s.", done.Irreversible)
-		case blocked:
+		case blocked || stillNeeded[done.Number]:
 			err = reject(plan.Changed, "A later step at %q cannot be undone, so this one stays too.", back.Path)
 		default:
 			err = from.addReverse(ctx, back, done, later[from.checker])
@@ -88,10 +86,10 @@ func (t *target) Undo(ctx context.Context, request plan.UndoRequest) (plan.Draft
 			stuck.Add(back.qualifiedDestination())
 		}
 		for _, number := range done.Needs {
-			if earlier, known := needs[number]; err != nil || known && earlier == 0 {
-				needs[number] = 0
+			if err != nil {
+				stillNeeded[number] = true
 			} else {
-				needs[number] = len(d.Steps)
+				needs[number] = append(needs[number], len(d.Steps))
 			}
 		}
 		if err := d.recordRejection(done.Number, back.summary, err); err != nil {

@@ -29,7 +29,7 @@ func (t *target) Validate(ctx context.Context, steps []plan.Step, skip []int) (p
 		if v.skip[step.Number] {
 			continue
 		}
-		stale, err := rejection(step.Number, step.summary(), err)
+		stale, err := Rejection(step.Number, step.summary(), err)
 		if err != nil {
 			return plan.Verdict{}, err
 		}
