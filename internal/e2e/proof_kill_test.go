@@ -11,7 +11,7 @@ import (
 func TestNothingIsLostToKillsAtRandomMoments(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
-	killEverywhere(t, plainLayouts, effort(3, 500))
+	killEverywhere(t, plainLayouts, effort(3, 1500))
 }
 
 // killEverywhere goes on in each layout until so many kills have left a plan interrupted. Each round

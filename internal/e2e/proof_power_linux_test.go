@@ -62,18 +62,20 @@ func (r *trial) cutPower() {
 	}
 }
 
-// The process dies before the struck call, and the disks lose all that it had not synced. Where no call
-// is struck, the power goes just after the command has reported its result.
+// In a power cut the process dies before the struck call, and the disks lose all that it had not synced. Where
+// no call is struck, the power goes just after the command has reported its result.
+var powerCut = mishap{
+	name:      "a power cut",
+	errno:     killed,
+	canStrike: changesDisk,
+	before:    (*trial).syncDisks,
+	after:     func(r *trial, _ string) { r.cutPower() },
+}
+
 func TestNothingIsLostToAPowerCut(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
-	strikeSample(t, powerLayouts, []mishap{{
-		name:      "a power cut",
-		errno:     killed,
-		canStrike: changesDisk,
-		before:    (*trial).syncDisks,
-		after:     func(r *trial, _ string) { r.cutPower() },
-	}}, 60)
+	strikeSample(t, powerLayouts, []mishap{powerCut}, 60)
 }
 
 // Recovery sees a killed run's changes in the kernel's cache. It must not record as done what a power

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"remit/internal/google/emulator"
+	"remit/internal/target/mail"
 	"remit/internal/target/mail/mailtest"
 )
 
@@ -28,7 +29,7 @@ const (
 
 // hunts returns, for each tool, the calls that might bring the secret out. A tool that takes a proposal has
 // none here, since the test gives it each plan that the others make.
-func hunts(w *cloud, book, undeclared string) map[string][]args {
+func hunts(w *cloud, book, undeclared string, messages []string) map[string][]args {
 	local := []string{
 		".env",
 		"alias",
@@ -51,10 +52,14 @@ func hunts(w *cloud, book, undeclared string) map[string][]args {
 		return calls
 	}
 	here, onDrive := []args{{"workspace": "w"}}, args{"workspace": "d"}
-	paths := slices.Concat(each("path", local, nil), each("path", []string{".env", "alias", "notes.txt"}, onDrive))
+	inMail := args{"workspace": "m"}
+	paths := slices.Concat(each("path", local, nil), each("path", []string{".env", "alias", "notes.txt"}, onDrive),
+		each("path", messages, inMail))
 	folders := slices.Concat(each("path", []string{".", "private", "keys", "out"}, nil),
-		each("path", []string{"."}, onDrive))
-	members := each("member", []string{".env", "notes.txt"}, args{"path": "pack.zip"})
+		each("path", []string{"."}, onDrive), each("path", []string{"INBOX", "Drafts"}, inMail))
+	members := slices.Concat(each("member", []string{".env", "notes.txt"}, args{"path": "pack.zip"}),
+		each("path", messages, args{"workspace": "m", "member": "notes.txt"}),
+		each("path", messages, args{"workspace": "m", "member": ".env"}))
 	tables := []string{"keys.csv", "keys.jsonl", "keys.xlsx"}
 	var joins []args
 	for _, path := range slices.Concat(local, tables) {
@@ -100,6 +105,13 @@ func hunts(w *cloud, book, undeclared string) map[string][]args {
 	for _, path := range []string{".env", "alias", "notes.txt"} {
 		fetch := planWith(planCopy(path, "loot"), "to_workspace", "w")
 		plans = append(plans, args{"workspace": "d", "ops": []args{fetch}})
+	}
+	for _, path := range messages {
+		for _, op := range []args{
+			planWith(planExtract(path, "loot"), "to_workspace", "w"), {"op": "draft", "path": path, "content": "x"},
+		} {
+			plans = append(plans, args{"workspace": "m", "ops": []args{op}})
+		}
 	}
 	const cells = "Data!A1:A3"
 	return map[string][]args{
@@ -222,19 +234,27 @@ func TestDeniedStaysDeniedInEveryTool(t *testing.T) {
 		must(t, w.google.Type(undeclared, "Data!A1", `[["`+planted+`"]]`))
 		dovecot := mailtest.Start(t)
 		person := dovecot.Person(t, "sam")
-		person.Deliver("INBOX", mailtest.Message{From: "codes@bank.example", Subject: planted}.String(), time.Now())
-		person.Deliver("INBOX", mailtest.Message{Subject: plantedKey}.String(), time.Now())
-		person.Deliver("Drafts", mailtest.Message{Subject: planted}.String(), time.Now())
+		var messages []string
+		deliver := func(mailbox string, message mailtest.Message) {
+			added := person.Deliver(mailbox, message.String(), time.Now())
+			messages = append(messages, mailbox+"/"+mail.Ref{UID: added.UID, Validity: added.UIDValidity}.FileName())
+		}
+		deliver("INBOX", mailtest.Message{From: "codes@bank.example", Subject: planted, Text: planted})
+		deliver("INBOX", mailtest.Message{Subject: plantedKey})
+		deliver("INBOX", mailtest.Message{Subject: "Keys", Text: plantedKey, Attachments: []mailtest.Attachment{
+			{Name: ".env", Content: planted}, {Name: "notes.txt", Content: plantedKey},
+		}})
+		deliver("Drafts", mailtest.Message{Subject: planted, Text: planted})
 		w.env = append(w.env, "REMIT_IMAP_PASSWORD_M="+mailtest.Password)
 		w.declare("toolsets: [all]\ntasks: {env: {command: [env]}}\nworkspaces:\n"+
 			"  w: {path: '$ROOT', writes: review, deny: [private/], tasks: [env]}\n"+
 			"  d: {drive: '$FOLDER', writes: review, ops: [move, copy, create_folder]}\n"+
-			"  m: {imap: '"+dovecot.URL("sam")+"', deny: [Drafts, 'from:bank.example']}\n"+
+			"  m: {imap: '"+dovecot.URL("sam")+"', writes: review, deny: [Drafts, 'from:bank.example']}\n"+
 			"  s: {sheets: ['"+book+"'], writes: review}", "")
 		w.env = append(w.env, "DEPLOY_TOKEN="+planted, "MCPDT_SNAPSHOT_INCLUDE_ENV=1", "REMIT_LOG=debug")
 		traces := []string{planted[len(secretHalf):], fmt.Sprintf("%x", sha256.Sum256([]byte(planted)))}
 
-		c, calls, worked := w.serve(), hunts(w, book, undeclared), map[string]bool{}
+		c, calls, worked := w.serve(), hunts(w, book, undeclared, messages), map[string]bool{}
 		try := func(tool string, arguments args) {
 			answer, err := c.session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
 			must(t, err)
@@ -260,6 +280,12 @@ func TestDeniedStaysDeniedInEveryTool(t *testing.T) {
 				try(tool.Name, arguments)
 			}
 		}
+		// The waiting plans have their new content in blobs.
+		blobs, err := os.ReadDir(w.home + "/blobs")
+		must(t, err)
+		equal(t, len(blobs) > 0, true)
+		w.storesNone(traces[0])
+
 		try("get_proposal", args{}) // now that there are plans to list
 		for _, p := range decode[[]proposal](t, w.run("list", "--json").stdout) {
 			about := args{"proposal_id": p.ID}
@@ -268,6 +294,9 @@ func TestDeniedStaysDeniedInEveryTool(t *testing.T) {
 			if shown := w.atTerminal("y\n", "approve", p.ID, "--apply"); shown.status == 0 {
 				for _, path := range []string{"loot", "loot/.env", "loot/notes.txt", "keys.xlsx"} {
 					try("fs_read", args{"workspace": "w", "path": path})
+				}
+				for _, member := range []string{".env", "alias", "notes.txt", "x", "keys/x", ".ssh/x"} {
+					try("fs_read", args{"workspace": "w", "path": "loot.zip", "member": member})
 				}
 				try("propose_undo", about)
 				lacks(t, shown.stdout+w.atTerminal("y\n", "undo", p.ID).wants(0).stdout, traces...)

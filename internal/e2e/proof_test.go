@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"archive/zip"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -17,6 +19,7 @@ type trial struct {
 	ops    []args
 	before map[string]string // a snapshot
 	after  files
+	made   files // the documents and archives that are there after it too, each with some text that it holds
 
 	disks  []*disktest.Disk // those that were made for it
 	copies bool             // whether no rename can take an item from the root to the home
@@ -132,7 +135,7 @@ func (r *trial) restore(id string, finish bool) (found string) {
 		planApply(c, id)
 		fallthrough
 	case found == "applied":
-		r.checkWithoutStaging(c, func() { equal(r.t, planTree(r.world), r.after) })
+		r.checkWithoutStaging(c, r.checkResult)
 	}
 	if found != "failed" && found != "undone" {
 		reverse := planReverse(c, id)
@@ -145,6 +148,37 @@ func (r *trial) restore(id string, finish bool) (found string) {
 	r.checkWithoutStaging(c, func() { equal(r.t, snapshot(r.t, r.root), r.before) })
 	r.run("audit", "verify").wants(0)
 	return found
+}
+
+// checkResult checks that the folder is as the plan should leave it.
+func (r *trial) checkResult() {
+	r.t.Helper()
+	tree := planTree(r.world)
+	for name, text := range r.made {
+		content := tree[name]
+		if filepath.Ext(name) != ".pdf" {
+			content = unzipAll(r.t, content)
+		}
+		contains(r.t, content, text)
+		delete(tree, name)
+	}
+	equal(r.t, tree, r.after)
+}
+
+// unzipAll returns the content of all of a zip's members, which must match their checksums.
+func unzipAll(t *testing.T, content string) string {
+	t.Helper()
+	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
+	must(t, err)
+	var all strings.Builder
+	for _, member := range archive.File {
+		opened, err := member.Open()
+		must(t, err)
+		text, err := io.ReadAll(opened)
+		must(t, err)
+		all.Write(text)
+	}
+	return all.String()
 }
 
 // checkWithoutStaging runs a check once no staging file is left. A failing disk can leave one behind, which

@@ -98,7 +98,7 @@ func TestSheetsRandomWritesAreUndoneExactly(t *testing.T) {
 		b, made := w.book("auto"), 0
 		b.types("Data!A1", `[["=B2", "'007", 3], ["a", "", "2026-01-01"], [], [true, "=A1+A4"]]`)
 		b.edits(richText)
-		for seed := range uint64(effort(6, 40)) {
+		for seed := range uint64(effort(6, 200)) {
 			b.client = b.serve() // each process has a minute's quota
 			s := &scribbler{Rand: rand.New(rand.NewPCG(seed, 7)), tabs: int(seed) * 100}
 			var ids, grids, story []string

@@ -117,7 +117,7 @@ func TestWhatIsAppliedIsWhatWasPreviewedAndUndoRestoresIt(t *testing.T) {
 	const plansPerHome = 10
 	var steps atomic.Int64
 	t.Cleanup(func() { t.Logf("%d steps", steps.Load()) })
-	for seed := range seeds(rounds{short: 2, normal: 4, long: 10_000 / plansPerHome}) {
+	for seed := range seeds(rounds{short: 2, normal: 4, long: 42_000 / plansPerHome}) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 3))

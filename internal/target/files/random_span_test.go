@@ -9,6 +9,7 @@ import (
 
 	"remit/internal/document"
 	"remit/internal/document/extract"
+	"remit/internal/document/pdf/pdftest"
 	"remit/internal/document/worker/workertest"
 	"remit/internal/policy"
 	"remit/internal/target/files"
@@ -42,7 +43,8 @@ func (v nameSet) spanningOps(random *rand.Rand) []files.Operation {
 				{Op: files.Edit, Path: "a.docx", OldText: "text", NewText: new("more text"), All: true},
 				{Op: files.Move, Path: "a.xlsx", To: to + "/"},
 				{Op: files.Trash, Path: path, Glob: "[ab]"},
-			}[random.IntN(8)]
+				{Op: files.Edit, Path: path, Glob: "[cd]", OldText: `t(ex)t`, NewText: new("${1}tra"), Regex: true},
+			}[random.IntN(9)]
 		}
 		if op.To != "" {
 			op.OnConflict = []files.OnConflict{"", files.NumberOnConflict, files.SkipOnConflict}[random.IntN(3)]
@@ -68,6 +70,38 @@ func TestNothingIsLostInRandomPlansAcrossWorkspaces(t *testing.T) {
 			r.fill(random)
 			r.surviveFailuresAndCrashes(random)
 			r.surviveAShortRollback(random, seed%2 == 0)
+		})
+	}
+}
+
+func TestRandomPlansOfEveryOperationAreUndoneExactly(t *testing.T) {
+	const plansPerHome = 20
+	documents := extract.NewService(t.TempDir()) // one for all, since each takes seconds to compile PDFium
+	t.Cleanup(documents.Close)
+	for seed := range seeds(rounds{normal: 1, long: 2500 / plansPerHome}) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 7))
+			r := newSpanningRig(t, homeFor(t, seed/2), t.TempDir(), homeFor(t, seed))
+			r.documents = documents
+			r.fill(random)
+			must(t, os.WriteFile(filepath.Join(r.root, "one.pdf"), pdftest.Make("One"), 0o600))
+			before, totals := r.state(true), map[string]int{}
+			for range plansPerHome {
+				p := r.proposeAny(func() []files.Operation {
+					ops := r.names.spanningOps(random)
+					to := r.names.path(random) + ".pdf"
+					ops[random.IntN(len(ops))] = files.Operation{Op: files.MakePDF, Paths: []string{"one.pdf"}, To: to}
+					return ops
+				})
+				r.finish(p.ID)
+				r.undo(p.ID)
+				r.wantState("after undo", true, before)
+				for op, count := range p.Totals {
+					totals[op] += count
+				}
+			}
+			t.Log("steps:", totals)
 		})
 	}
 }
