@@ -77,3 +77,15 @@ func TestShownDropsMarksButNotFromTexts(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestStoreRefusesUnseenCharactersOutsideQuotes(t *testing.T) {
+	for _, typed := range []string{"\u00a0", "SUM(A1,\u00a0B1)", "1\u202f000", "\u200bA1"} {
+		if _, err := Store(typed); err == nil || !strings.Contains(err.Error(), "cannot be seen") {
+			t.Errorf("%+q gave %v", typed, err)
+		}
+	}
+	const quoted = "'a\u00a0b'!A1&\"\u00a0\"&Sales[a\u00a0b]"
+	if stored, err := Store(quoted); err != nil || stored.Text != quoted {
+		t.Errorf("%+q gave %+q, %v", quoted, stored.Text, err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -193,8 +194,13 @@ func (t token) check() error {
 		return errors.New("a column in square brackets needs its table's name, as in Sales[@Cost]")
 	case t.kind == tableToken && WordLength(t.text[nameLength(t.text):]+"  ") > len(t.text)-nameLength(t.text):
 		return errors.New("a square bracket is not closed")
+	case t.kind != tableToken && t.text[0] != '"' && strings.ContainsFunc(t.text, isUnseen):
+		return fmt.Errorf("%+.40q has a no-break space or another character that cannot be seen; type it again", t.text)
 	case t.kind == nameToken && strings.Contains(t.text, "$"), t.kind == symbolToken && t.prefix != "":
 		return fmt.Errorf("%.40q is not a reference", t.prefix+t.text)
 	}
 	return nil
 }
+
+// isUnseen reports whether a character is one that comes unnoticed with a formula copied from a web page.
+func isUnseen(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
