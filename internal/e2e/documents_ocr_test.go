@@ -45,7 +45,7 @@ func ownPrograms(w *world) (install func(name, script string)) {
 // standInTesseract returns a script that knows English, runs some commands, and then finds the one word $word.
 func standInTesseract(commands string) string {
 	return `[ "$1" = --list-langs ] && printf 'List of available languages (1):\neng\n' && exit
-read -r magic; read -r width height; cat >/dev/null
+set -- $(od -An -j16 -N8 -tu4 --endian=big); width=$1 height=$2; cat >/dev/null # the size in the PNG's header
 ` + commands + `
 printf 'level\t\n5\t1\t1\t1\t1\t1\t0\t0\t%s\t%s\t96\t%s\n' "$width" "$height" "$word"
 `

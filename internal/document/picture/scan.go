@@ -48,12 +48,14 @@ func PrepareScan(page *image.Gray, dpi int) document.Scan {
 		idealStroke = 3.5
 		maxScale    = 3
 	)
-	if isLightOnDark(page) {
+	grid := tiles(page)
+	if isLightOnDark(grid) {
 		for i, shade := range page.Pix {
 			page.Pix[i] = white - shade
 		}
+		grid = tiles(page)
 	}
-	evenOutPaper(page)
+	evenOutPaper(page, grid)
 
 	stroke := strokeWidth(page)
 	scale := 1.0

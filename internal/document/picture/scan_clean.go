@@ -49,10 +49,10 @@ func row(page *image.Gray, y int) []byte { return page.Pix[y*page.Stride:][:page
 
 // isLightOnDark reports whether most of a page's marks are lighter than their background, as on a dark
 // screen. A mark covers less of its tile than the background does, so the mean lies nearer the background.
-func isLightOnDark(page *image.Gray) bool {
+func isLightOnDark(grid [][]tile) bool {
 	const minContrast = 80
 	var lightMarks, darkMarks int
-	for _, tiles := range tiles(page) {
+	for _, tiles := range grid {
 		for _, t := range tiles {
 			contrast := int(t.lightest - t.darkest)
 			mean := t.sum / t.count
@@ -69,10 +69,9 @@ func isLightOnDark(page *image.Gray) bool {
 }
 
 // evenOutPaper brightens each part of a page until its paper is white, which removes shadows and tints.
-// Tesseract tells ink from paper by one threshold for the whole page.
-func evenOutPaper(page *image.Gray) {
+// Tesseract tells ink from paper by one threshold for the whole page. grid is the page's tiles.
+func evenOutPaper(page *image.Gray, grid [][]tile) {
 	const darkestPaper = 64 // anything darker is a large mark, and is not brightened to white
-	grid := tiles(page)
 	columns := len(grid[0])
 	gains := make([]float32, columns) // for the current row of pixels, at the middle of each tile
 	for y := range page.Rect.Dy() {

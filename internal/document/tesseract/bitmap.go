@@ -40,11 +40,6 @@ func newBitmap(scan document.Scan) (bitmap, error) {
 	return b, nil
 }
 
-// encode returns the page as a PGM file.
-func (b bitmap) encode() []byte {
-	return append(fmt.Appendf(nil, pgmHeader, b.width, b.height), b.pixels...)
-}
-
 // turned returns the page turned clockwise by some right angles.
 func (b bitmap) turned(quarters int) bitmap {
 	for range quarters {

@@ -78,7 +78,9 @@ func TestAShortLineIsReadWhicheverWayUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, quarters := range []int{1, 2} {
-		page, err := engine.Recognize(t.Context(), document.Scan{Data: upright.turned(quarters).encode()})
+		turned := upright.turned(quarters)
+		file := append(fmt.Appendf(nil, pgmHeader, turned.width, turned.height), turned.pixels...)
+		page, err := engine.Recognize(t.Context(), document.Scan{Data: file})
 		if strings.TrimSpace(page.Text) != phrase || err != nil {
 			t.Errorf("turned %d times: %q, %v", quarters, page.Text, err)
 		}
