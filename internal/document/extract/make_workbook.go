@@ -6,17 +6,19 @@ import (
 
 	"remit/internal/document"
 	"remit/internal/document/worker"
-	"remit/internal/fault"
 	"remit/internal/text"
 )
 
 // SetCells returns the workbook f with rows of values written into it. It does not change f.
 func (r Reader) SetCells(ctx context.Context, f *File, change document.CellChange) (document.Made, error) {
 	result, err := r.do(ctx, f, worker.Request{Op: worker.SetCells, CellChange: change})
-	if err == nil && r.holdsKey(ctx, f) { // the rest of a key would be shown once its first line was overwritten
-		return document.Made{}, fault.New(fault.AccessDenied, "It holds a private key. Ask a person to change it.")
+	if err == nil { // the rest of a key would be shown once its first line was overwritten
+		err = r.refuseIfKey(ctx, f, "It holds a private key. Ask a person to change it.")
 	}
-	return maskMade(result.Made), err
+	if err != nil {
+		return document.Made{}, err
+	}
+	return maskMade(result.Made), nil
 }
 
 // MakeWorkbook returns a new xlsx file that holds rows of values.

@@ -96,9 +96,11 @@ func (r Reader) Attachment(ctx context.Context, f *File, wanted document.Attachm
 	if err != nil {
 		return nil, err
 	}
-	if f.Kind == document.Office && document.Sniff(result.Content) != document.Bitmap && r.holdsKey(ctx, f) {
-		return nil, fault.New(fault.AccessDenied,
-			"It holds a private key, which cannot be masked in its raw parts. Read it without member.")
+	if f.Kind == document.Office && document.Sniff(result.Content) != document.Bitmap {
+		const refusal = "It holds a private key, which cannot be masked in its raw parts. Read it without member."
+		if err := r.refuseIfKey(ctx, f, refusal); err != nil {
+			return nil, err
+		}
 	}
 
 	// The member's version is derived from its archive's, since it changes only when the archive does.
@@ -120,15 +122,4 @@ func (r Reader) Attachments(ctx context.Context, f *File) ([]document.Attachment
 	}
 	defer t.Close()
 	return t.Attachments, nil
-}
-
-// holdsKey reports whether a document's text has a private key in it. If the text cannot be extracted for
-// any reason but its format, it assumes that there is one.
-func (r Reader) holdsKey(ctx context.Context, f *File) bool {
-	t, err := r.Text(ctx, f, document.Options{})
-	if err != nil {
-		return !fault.Is(err, fault.UnsupportedFormat)
-	}
-	defer t.Close()
-	return t.Masked
 }
