@@ -32,12 +32,16 @@ func (r Reader) doOnHEIF(
 	}
 
 	data := decoded.Pictures[request.Image.Frame]
-	frame := &File{Reader: tree.InMemory(data, tree.Info{Size: int64(len(data))}), Kind: document.Bitmap}
 	request.Image.Frame = 0
 	request.IgnoreEXIF = decoded.Upright
 	r.limits.MaxDocumentBytes = max(r.limits.MaxDocumentBytes, int64(len(data))) // that limit is for the file itself
-	result, err := r.do(ctx, frame, request)
+	result, err := r.do(ctx, bitmapFile(data), request)
 	return result, described, err
+}
+
+// bitmapFile returns a picture that the decoder made as a file in memory.
+func bitmapFile(data []byte) *File {
+	return &File{Reader: tree.InMemory(data, tree.Info{Size: int64(len(data))}), Kind: document.Bitmap}
 }
 
 // decodeHEIF runs the decoder on a file, unless its headers say that it is too large.

@@ -8,7 +8,6 @@ import (
 	"remit/internal/document"
 	"remit/internal/document/worker"
 	"remit/internal/fault"
-	"remit/internal/tree"
 )
 
 // A PageFile is a PDF or a picture whose pages go into a new PDF.
@@ -121,9 +120,8 @@ func (r Reader) firstHEIFPicture(ctx context.Context, f *File) (heifPicture, err
 	if err != nil {
 		return heifPicture{}, err
 	}
-	data := decoded.Pictures[0]
 	return heifPicture{
-		file:      &File{Reader: tree.InMemory(data, tree.Info{Size: int64(len(data))}), Kind: document.Bitmap},
+		file:      bitmapFile(decoded.Pictures[0]),
 		upright:   decoded.Upright,
 		hasOthers: len(decoded.Pictures) > 1,
 	}, nil

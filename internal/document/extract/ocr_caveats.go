@@ -3,13 +3,10 @@ package extract
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
+	"remit/internal/document"
 	"remit/internal/fault"
 )
-
-const viewPages = "fs_image shows a page, with frame set to its number less one."
 
 // leaveUnrecognized marks all of a text's scanned pages as not read, for a reason given in whole sentences.
 func leaveUnrecognized(t *Text, reason string) *Text {
@@ -17,7 +14,7 @@ func leaveUnrecognized(t *Text, reason string) *Text {
 	t.Unrecognized = len(pages)
 	t.Caveats = append(slices.Clone(t.Caveats), fmt.Sprintf(
 		"There may be words on %s that have no text layer, as in a scan, and they were not read. %s %s",
-		namePages(pages), reason, viewPages))
+		document.NamePages(pages), reason, document.HowToViewPages))
 	return t
 }
 
@@ -30,8 +27,8 @@ func (o *Outline) noteEmptyPages() {
 		}
 	}
 	if len(empty) > 0 {
-		o.Caveats = append(o.Caveats,
-			fmt.Sprintf("There is no text layer on %s, and no sign of a scan. %s", namePages(empty), viewPages))
+		o.Caveats = append(o.Caveats, fmt.Sprintf("There is no text layer on %s, and no sign of a scan. %s",
+			document.NamePages(empty), document.HowToViewPages))
 	}
 }
 
@@ -61,7 +58,7 @@ func (s scanJob) caveats(pages []recognizedPage) (caveats []string) {
 		case onePicture:
 			caveats = append(caveats, forPicture)
 		default:
-			caveats = append(caveats, fmt.Sprintf(forPages, namePages(pages)))
+			caveats = append(caveats, fmt.Sprintf(forPages, document.NamePages(pages)))
 		}
 	}
 	add(read,
@@ -74,11 +71,11 @@ func (s scanJob) caveats(pages []recognizedPage) (caveats []string) {
 		"This is an image, in which OCR found no text. Look at it with fs_image.",
 		"OCR found no words on %s beyond any text layer.")
 	if len(failed) > 0 {
-		caveats = append(caveats,
-			fmt.Sprintf("OCR failed on %s, whose text is missing: %s", namePages(failed), fault.From(failure).Message))
+		caveats = append(caveats, fmt.Sprintf("OCR failed on %s, whose text is missing: %s",
+			document.NamePages(failed), fault.From(failure).Message))
 	}
 	if !onePicture && len(doubtful)+len(empty)+len(failed) > 0 {
-		caveats = append(caveats, viewPages)
+		caveats = append(caveats, document.HowToViewPages)
 	}
 	if pages[0].Frames > 1 {
 		caveats = append(caveats, firstFrameCaveat(pages[0].Frames))
@@ -91,29 +88,4 @@ func (s scanJob) caveats(pages []recognizedPage) (caveats []string) {
 
 func firstFrameCaveat(frames int) string {
 	return fmt.Sprintf("Only the first of its %d frames was read. fs_image shows the others.", frames)
-}
-
-// namePages describes some pages by their ascending indexes, as in "pages 1-3, 7".
-func namePages(indexes []int) string {
-	const maxRanges = 20
-	if len(indexes) == 1 {
-		return fmt.Sprint("page ", indexes[0]+1)
-	}
-	var ranges []string
-	for len(indexes) > 0 && len(ranges) < maxRanges {
-		length := 1
-		for length < len(indexes) && indexes[length] == indexes[0]+length {
-			length++
-		}
-		name := strconv.Itoa(indexes[0] + 1)
-		if length > 1 {
-			name += "-" + strconv.Itoa(indexes[0]+length)
-		}
-		ranges = append(ranges, name)
-		indexes = indexes[length:]
-	}
-	if len(indexes) > 0 {
-		ranges = append(ranges, fmt.Sprintf("and %d more", len(indexes)))
-	}
-	return "pages " + strings.Join(ranges, ", ")
 }

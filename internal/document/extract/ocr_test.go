@@ -37,9 +37,3 @@ func TestAMisreadKeyIsMaskedAcrossPages(t *testing.T) {
 		t.Errorf("a mention became %q", got)
 	}
 }
-
-func TestNamePages(t *testing.T) {
-	if got := namePages([]int{4}) + "; " + namePages([]int{0, 1, 2, 6}); got != "page 5; pages 1-3, 7" {
-		t.Errorf("got %q", got)
-	}
-}

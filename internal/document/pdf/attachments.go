@@ -82,7 +82,7 @@ func (e *Engine) Unpack(
 			return sink.Pass(member, bytes.NewReader(content))
 		})
 		if len(damaged) > 0 {
-			notes = append(notes, "Damage kept "+namePages(damaged)+" from being searched for attachments.")
+			notes = append(notes, "Damage kept "+document.NamePages(damaged)+" from being searched for attachments.")
 		}
 		return err
 	})
@@ -90,7 +90,7 @@ func (e *Engine) Unpack(
 }
 
 // eachAttachment calls visit with each attachment, in the order and by the name in which Text lists them. It returns
-// the numbers of the pages that are too damaged to look at.
+// the indexes of the pages that are too damaged to look at.
 func (f *file) eachAttachment(
 	limits document.Limits, visit func(name string, attachment references.FPDF_ATTACHMENT) error,
 ) (damaged []int, err error) {
@@ -112,7 +112,7 @@ func (f *file) eachAttachment(
 			return nil
 		})
 		if errors.Is(err, pdfiumerrors.ErrPage) {
-			damaged = append(damaged, index+1)
+			damaged = append(damaged, index)
 		} else if err != nil {
 			return nil, err
 		}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"strconv"
-	"strings"
 	"sync/atomic"
 
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
@@ -124,7 +122,7 @@ func (r *textJob) text(f *file, limits document.Limits) (document.Text, error) {
 		isCover := index == 0 && p.scanned && isBook
 		scanned := p.scanned && !isCover || p.garbled || isPasted
 		if (len(p.unreadPictures) > 0 || isCover) && !scanned {
-			illustrated = append(illustrated, index+1)
+			illustrated = append(illustrated, index)
 		}
 		text.Sections[index] = document.Section{
 			Name:    fmt.Sprintf("Page %d", index+1),
@@ -134,11 +132,11 @@ func (r *textJob) text(f *file, limits document.Limits) (document.Text, error) {
 		attached = append(attached, p.attachments...)
 		switch {
 		case p.damaged:
-			damaged = append(damaged, index+1)
+			damaged = append(damaged, index)
 		case p.garbled:
-			garbled = append(garbled, index+1)
+			garbled = append(garbled, index)
 		case p.layer == "" && p.notes != "":
-			onlyNotes = append(onlyNotes, index+1)
+			onlyNotes = append(onlyNotes, index)
 		}
 	}
 	if len(damaged) == len(r.pages) {
@@ -153,19 +151,19 @@ func (r *textJob) text(f *file, limits document.Limits) (document.Text, error) {
 		text.Caveats = append(text.Caveats, caveat)
 	}
 	if len(damaged) > 0 {
-		text.Caveats = append(text.Caveats, "Damage kept "+namePages(damaged)+" from being read.")
+		text.Caveats = append(text.Caveats, "Damage kept "+document.NamePages(damaged)+" from being read.")
 	}
 	if len(garbled) > 0 {
-		text.Caveats = append(text.Caveats, "The text layer of "+namePages(garbled)+" is garbled, in whole or in "+
-			"part, because a font does not say which characters it shows. Check it against fs_image.")
+		text.Caveats = append(text.Caveats, "The text layer of "+document.NamePages(garbled)+" is garbled, "+
+			"in whole or in part, because a font does not say which characters it shows. Check it against fs_image.")
 	}
 	if len(onlyNotes) > 0 {
 		text.Caveats = append(text.Caveats,
-			"There is no text layer on "+namePages(onlyNotes)+", only comments or form values.")
+			"There is no text layer on "+document.NamePages(onlyNotes)+", only comments or form values.")
 	}
 	if len(illustrated) > 0 {
-		text.Caveats = append(text.Caveats, "Words in the pictures on "+namePages(illustrated)+" are not read. "+
-			"fs_image shows a page, with frame set to its number less one.")
+		text.Caveats = append(text.Caveats,
+			"Words in the pictures on "+document.NamePages(illustrated)+" are not read. "+document.HowToViewPages)
 	}
 	return text, nil
 }
@@ -173,21 +171,4 @@ func (r *textJob) text(f *file, limits document.Limits) (document.Text, error) {
 func tooMuchText() error {
 	return fault.New(fault.LimitExceeded,
 		"The PDF holds more text than may be extracted at once. Split it into smaller files.")
-}
-
-// namePages describes a list of page numbers, which is not empty, for a caveat.
-func namePages(numbers []int) string {
-	const maxNamed = 10
-	if len(numbers) == 1 {
-		return fmt.Sprintf("page %d", numbers[0])
-	}
-	var names []string
-	for _, number := range numbers[:min(len(numbers), maxNamed)] {
-		names = append(names, strconv.Itoa(number))
-	}
-	if len(numbers) > maxNamed {
-		names = append(names, fmt.Sprintf("%d more", len(numbers)-maxNamed))
-	}
-	last := len(names) - 1
-	return "pages " + strings.Join(names[:last], ", ") + " and " + names[last]
 }
