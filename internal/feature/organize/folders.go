@@ -15,7 +15,7 @@ import (
 const maxDestinations = 2000
 
 // destinationFolders returns the folders that can take files, two levels deep and the
-// first level first, relative to top.
+// first level first, relative to top. It stops at one more than maxDestinations.
 func destinationFolders(ctx context.Context, rules files.Tree, top string) ([]string, error) {
 	rules.ReadAhead(func(folder string) bool {
 		relative, inside := tree.Within(top, folder)
@@ -26,7 +26,7 @@ func destinationFolders(ctx context.Context, rules files.Tree, top string) ([]st
 		entries, _ := rules.Entries(ctx, queue[0]) // one that cannot be read has no destinations
 		slices.SortFunc(entries, tree.ByName)
 		for _, entry := range entries {
-			if err := ctx.Err(); err != nil || len(found) == maxDestinations {
+			if err := ctx.Err(); err != nil || len(found) > maxDestinations {
 				return found, err
 			}
 			folder := tree.Join(queue[0], entry.Name)

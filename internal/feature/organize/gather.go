@@ -137,6 +137,11 @@ func (loose *looseFiles) job(
 	ctx context.Context, w *workspace.Workspace, to Destination, documents extract.Reader, instructions string,
 ) (Job, error) {
 	folders, err := destinationFolders(ctx, files.TreeOf(to.Workspace), to.Path)
+	if len(folders) > maxDestinations {
+		folders = folders[:maxDestinations]
+		loose.notes = append(loose.notes, fmt.Sprintf("Only the first %s already there were offered as places to "+
+			"file into. Check where the files go.", text.Count(maxDestinations, "folder")))
+	}
 	if err == nil {
 		err = loose.sample(ctx, w, documents)
 	}

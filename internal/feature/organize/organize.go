@@ -54,7 +54,7 @@ type Query struct {
 	Entry *audit.Entry
 }
 
-// Organize returns the proposal to make for a folder. Apart from trashing
+// Organize returns the plan to propose for a folder. Apart from trashing
 // Copies, it only moves the folder's loose files into folders beneath it, or beneath To.
 func (o *Organizer) Organize(
 	ctx context.Context, w *workspace.Workspace, settings policy.Organizer, query Query,

@@ -21,7 +21,7 @@ import (
 	"remit/internal/workspace"
 )
 
-// runKind is the kind of a proposal that is a later run of a routine.
+// runKind is the kind of a plan that is a later run of a routine.
 const runKind = "routine"
 
 // retryAfter is how soon a run is tried again if it could not even be planned, as when a disk is away.
@@ -67,7 +67,7 @@ var ErrReplaced = fault.New(fault.PlanStale,
 	"That routine has been replaced since it was shown, so nothing was done. Reload the page, and look again.")
 
 // RunShown is Run for a caller that writes the closing row of entry itself. It runs the routine only if that is
-// still the one that the proposal approvedIn saved.
+// still the one that the plan approvedIn saved.
 func (r Runner) RunShown(ctx context.Context, entry *audit.Entry, name, approvedIn string) error {
 	entry.Subject = name
 	isShown := func(routine engine.Routine) bool { return routine.Record.ProposalID == approvedIn }
@@ -114,7 +114,8 @@ func (r Runner) runIf(ctx context.Context, name string, wanted func(engine.Routi
 	return result, true
 }
 
-var errNotWanted = errors.New("another process has run it")
+// errNotWanted means that another process has run or replaced a routine while this one waited for the lock.
+var errNotWanted = errors.New("the routine is no longer one to run")
 
 func (r Runner) lockAndRun(
 	ctx context.Context, entry *audit.Entry, name string, wanted func(engine.Routine) bool,

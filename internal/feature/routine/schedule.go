@@ -42,7 +42,7 @@ func (r Runner) Serve(ctx context.Context, logger *slog.Logger) {
 	}
 }
 
-// runDueAndLog runs what is due. It warns of each routine that has stopped, unless warned has its proposal already.
+// runDueAndLog runs what is due. It warns of each routine that has stopped, unless warned has the id of its plan.
 func (r Runner) runDueAndLog(ctx context.Context, logger *slog.Logger, warned map[string]bool) {
 	// While the policy is not trusted nothing runs, and every call says so.
 	results, _ := r.RunDue(ctx, func(routine engine.Routine) bool {

@@ -144,7 +144,7 @@ func (l Library) Adopt(folder string) (copied []string, err error) {
 		if _, statErr := os.Lstat(to); statErr == nil {
 			err = errors.Join(err, &fs.PathError{Op: "copy", Path: entry.Name(), Err: fs.ErrExist})
 		} else if copyErr := os.CopyFS(to, os.DirFS(from)); copyErr != nil {
-			err = errors.Join(err, copyErr)
+			err = errors.Join(err, copyErr, os.RemoveAll(to)) // half a template would take its id
 		} else {
 			copied = append(copied, entry.Name())
 		}

@@ -32,7 +32,9 @@ type Layout struct {
 }
 
 // NewLayout places files in the folder target, which need not exist. It changes nothing.
-func NewLayout(ctx context.Context, w *workspace.Workspace, target string, rendered []File, overwrite bool) (Layout, error) {
+func NewLayout(
+	ctx context.Context, w *workspace.Workspace, target string, rendered []File, overwrite bool,
+) (Layout, error) {
 	folder, err := w.Stat(ctx, target)
 	if err != nil && !fault.Is(err, fault.NotFound) {
 		return Layout{}, err

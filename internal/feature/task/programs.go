@@ -91,14 +91,14 @@ func (p Programs) Run(ctx context.Context, command program.Command) (program.Out
 	switch {
 	case ctx.Err() != nil:
 		return program.Output{}, ctx.Err()
+	case stdout.overflowed: // which also breaks the program's pipe, and so kills it
+		return program.Output{}, &program.Failure{Name: command.Program.Name, Reason: "its output was too large"}
 	case end.Failure != nil:
 		return program.Output{}, &program.Failure{Name: command.Program.Name, Reason: "it could not be started"}
 	case err != nil:
 		return program.Output{}, err
 	case end.ExitCode == nil || *end.ExitCode != 0:
 		return program.Output{}, &program.Failure{Name: command.Program.Name, Reason: failureReason(end, stderr)}
-	case stdout.overflowed:
-		return program.Output{}, &program.Failure{Name: command.Program.Name, Reason: "its output was too large"}
 	case command.InputName == "":
 		return program.Output{Stdout: stdout.data}, nil
 	}
