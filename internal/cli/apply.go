@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,7 @@ import (
 func applyCommand(term *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:     "apply ID",
-		Short:   "Run an approved plan, or finish an interrupted one",
+		Short:   "Apply an approved plan, or finish an interrupted one",
 		Example: "  remit apply prop_3fa1c09b77de",
 		Args:    cobra.ExactArgs(1),
 		RunE: withHome(func(command *cobra.Command, home *app.App, args []string) error {
@@ -74,54 +75,58 @@ func undoCommand(term *terminal) *cobra.Command {
 		RunE: withHome(func(command *cobra.Command, home *app.App, args []string) error {
 			user := newPerson(term, home, command)
 			return user.record("undo", func(entry *audit.Entry) error {
-				return undo(command.Context(), term, home, user, entry, args[0])
+				entry.ProposalID = args[0]
+				if err := user.require("undo"); err != nil {
+					return err
+				}
+				return undo(command.Context(), user, entry, args[0])
 			})
 		}),
 	})
 }
 
-func undo(ctx context.Context, term *terminal, home *app.App, user *person, entry *audit.Entry, id string) error {
-	entry.ProposalID = id
-	if err := user.require("undo"); err != nil {
-		return err
-	}
-	return proposeAndApplyUndo(ctx, term, home, user, entry, id)
-}
-
-// proposeAndApplyUndo plans the reversal of a plan, asks the person, and runs it.
-func proposeAndApplyUndo(
-	ctx context.Context, term *terminal, home *app.App, user *person, entry *audit.Entry, id string,
-) error {
-	session, err := home.TrustedSession(entry)
+// undo plans the reversal of a plan, unless that is waiting already. It then asks the person, and applies it.
+func undo(ctx context.Context, user *person, entry *audit.Entry, id string) error {
+	session, err := user.home.TrustedSession(entry)
 	if err != nil {
 		return err
 	}
-	undoPlan, err := session.ProposeUndo(ctx, id)
+	pending, err := session.Store.Proposals(store.Pending)
 	if err != nil {
 		return err
 	}
-	return askAndApply(ctx, term, home, user, session, undoPlan, "Undo it?")
+	reverse, err := session.ProposeUndoOnce(ctx, id)
+	if err != nil {
+		return err
+	}
+	wasWaiting := slices.ContainsFunc(pending, func(p store.Proposal) bool { return p.ID == reverse.ID })
+	return askAndApply(ctx, user, session, offer{plan: reverse, question: "Undo it?", wasWaiting: wasWaiting})
 }
 
-// askAndApply asks the person to approve a plan that this command made, and runs it. A plan that is
-// not approved is rejected, so that nothing is left pending.
-func askAndApply(
-	ctx context.Context,
-	term *terminal,
-	home *app.App,
-	user *person,
-	session engine.Session,
-	p store.Proposal,
-	question string,
-) error {
+// An offer is a plan that a command puts to the person, to be applied at once.
+type offer struct {
+	plan       store.Proposal
+	question   string
+	wasWaiting bool // the command found the plan, and did not make it
+}
+
+// askAndApply asks the person to approve a plan, and applies it. If it is not approved, a plan that the command made
+// is rejected, and one that was waiting goes on waiting.
+func askAndApply(ctx context.Context, user *person, session engine.Session, offered offer) error {
+	term, home, p := user.term, user.home, offered.plan
 	if !engine.Runnable(p) {
 		if err := printPlan(term, home, engine.Plan{Proposal: p}, nil, true); err != nil {
 			return err
 		}
 	}
-	if _, err := showAndApprove(ctx, term, home, user, session.Entry, p.ID, approveOptions{}, question); err != nil {
+	_, err := showAndApprove(ctx, user, session.Entry, p.ID, approveOptions{}, offered.question)
+	switch {
+	case err == nil:
+		return applyPlan(ctx, term, home, session.Entry, p.ID)
+	case offered.wasWaiting:
+		term.printf("%s was waiting already, and still is. To turn it down: remit reject %[1]s\n", p.ID)
+	default:
 		_ = session.Reject(ctx, p.ID) // this fails only for an interrupted plan, which must stay
-		return err
 	}
-	return applyPlan(ctx, term, home, session.Entry, p.ID)
+	return err
 }

@@ -42,8 +42,8 @@ func approveCommand(term *terminal) *cobra.Command {
 			return approveAll(command.Context(), term, home, user, options)
 		}),
 	})
-	command.Flags().BoolVar(&options.apply, "apply", false, "run the plan once it is approved")
-	command.Flags().IntSliceVar(&options.skip, "skip", nil, "strike these steps, and those that depend on them")
+	command.Flags().BoolVar(&options.apply, "apply", false, "apply the plan once it is approved")
+	command.Flags().IntSliceVar(&options.skip, "skip", nil, "leave out these steps, and those that depend on them")
 	command.Flags().StringVar(&options.approver, "approver", "", "the name to record (default your user name)")
 	return command
 }
@@ -101,7 +101,7 @@ func approveOne(
 	var approval store.Approval
 	if err == nil {
 		options.rejectOnNo = true
-		approval, err = showAndApprove(ctx, term, home, user, &entry, id, options, "Approve this plan?")
+		approval, err = showAndApprove(ctx, user, &entry, id, options, "Approve this plan?")
 	}
 	if errors.Is(err, errSaidNo) {
 		closed := user.closeEntry(&entry, err)
@@ -147,15 +147,9 @@ func askAbout(term *terminal, user *person, p store.Proposal, options approveOpt
 
 // showAndApprove shows a plan as it would run now, asks, and records the approval.
 func showAndApprove(
-	ctx context.Context,
-	term *terminal,
-	home *app.App,
-	user *person,
-	entry *audit.Entry,
-	id string,
-	options approveOptions,
-	question string,
+	ctx context.Context, user *person, entry *audit.Entry, id string, options approveOptions, question string,
 ) (store.Approval, error) {
+	term, home := user.term, user.home
 	user.transcript.reset()
 	session, err := home.TrustedSession(entry)
 	if err != nil {
@@ -211,7 +205,7 @@ func reviewPlan(
 	}
 
 	// Skipping steps is permanent, and voids an approval that a passkey may have signed.
-	if err := user.confirmWithPasskey(ctx, "Strike steps from "+id+", and review the rest?"); err != nil {
+	if err := user.confirmWithPasskey(ctx, "Skip steps of "+id+", and review the rest?"); err != nil {
 		return review, err
 	}
 	skipped, err := session.Skip(ctx, id, options.skip)
@@ -238,7 +232,7 @@ func offerToSkip(term *terminal, user *person, review engine.Review, options app
 	}
 	term.printf("Things have changed, and %s can no longer run:\n", text.Count(len(review.Stale), "step"))
 	for _, stale := range review.Stale[:min(len(review.Stale), maxListed)] {
-		term.printf("  %d  %s\n      %s\n", stale.Index, stale.Summary, stale.Detail)
+		term.printf("  %d  %s\n      %s\n", stale.Index, stale.Summary, text.Escape(stale.Detail))
 	}
 	if len(review.Stale) > maxListed {
 		term.printf("  …\n")

@@ -146,7 +146,7 @@ func exportAudit(term *terminal, home *app.App, path string) error {
 	return nil
 }
 
-// replaceable reports whether writing to path would lose nothing but an earlier export.
+// isReplaceable reports whether writing to path would lose nothing but an earlier export.
 func isReplaceable(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return true

@@ -45,11 +45,9 @@ func addCompletions(root *cobra.Command) {
 
 	flags := map[string]choices{
 		"workspace": workspaces,
-		"status": func(*app.App) []string {
-			return namesOf(store.Statuses, nil, func(s store.Status) string { return string(s) })
-		},
-		"writes": func(*app.App) []string { return []string{"off", "review", "auto"} },
-		"route":  func(*app.App) []string { return []string{"mcp", "rest"} },
+		"status":    func(*app.App) []string { return statusNames() },
+		"writes":    func(*app.App) []string { return []string{"off", "review", "auto"} },
+		"route":     func(*app.App) []string { return []string{"mcp", "rest"} },
 	}
 
 	var register func(*cobra.Command)

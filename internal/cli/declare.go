@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +24,7 @@ func declarationFlags(command *cobra.Command) func(dirs []string) (policy.Declar
 	flags.StringVar(&d.Drive, "drive", "", "a Google Drive folder's id or URL")
 	flags.StringSliceVar(&d.Sheets, "sheets", nil, "spreadsheet ids or URLs, or all")
 	flags.StringVar(&d.IMAP, "imap", "", "a mail account, as in imaps://sam@imap.example.org")
-	flags.StringVar(&d.Route, "route", "", "how to reach Google: mcp or rest")
+	flags.StringVar(&d.Route, "route", "", "how the whole Google account is reached: mcp or rest")
 	return func(dirs []string) (policy.Declaration, error) {
 		if !slices.Contains([]policy.Writes{"", policy.WritesOff, policy.WritesReview, policy.WritesAuto}, d.Writes) {
 			return d, fault.New(fault.InvalidArgument, "--writes cannot be %q. Use off, review or auto.", d.Writes)
@@ -66,6 +65,9 @@ func initCommand(term *terminal) *cobra.Command {
 		term.printf("Wrote and pinned %s\n", text.Escape(home.Config.Path()))
 		printDeclared(term, declared)
 		printChosenRoute(term, d)
+		if startsOnREST(home) {
+			term.printf("%s\n", restNotice)
+		}
 		if i := slices.IndexFunc(declared, isMail); i >= 0 {
 			printMailLoginStep(term, declared[i])
 		}
@@ -94,27 +96,6 @@ func printDeclared(term *terminal, declared []policy.Workspace) {
 	for _, w := range declared {
 		term.printf("  %s: %s (writes: %s)\n", w.ID, text.Escape(w.Place()), w.Writes)
 	}
-}
-
-// printChosenRoute says which route to Google an account that had none was given, unless the person stated it.
-func printChosenRoute(term *terminal, d policy.Declaration) {
-	if route, reason := chosenRoute(d); route != "" {
-		term.printf("Google's route is %s: %s\n", route, reason)
-	}
-}
-
-// setsRoute reports whether a change to the configuration gives some account a route.
-func setsRoute(change policy.Change) bool {
-	return strings.HasPrefix(change.Key, "google.") && strings.HasSuffix(change.Key, ".route")
-}
-
-// chosenRoute returns the route that Remit picks for a declaration, and why, or "" if it picks none.
-func chosenRoute(d policy.Declaration) (route, reason string) {
-	if d.Route != "" || d.Drive == "" && len(d.Sheets) == 0 {
-		return "", ""
-	}
-	account, _ := policy.AccountName(d.Account) // the declaration has been checked
-	return policy.DefaultRoute(account)
 }
 
 func addCommand(term *terminal) *cobra.Command {

@@ -78,8 +78,7 @@ func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents f
 			title: "You review it with `remit approve` (here the demo says yes for you)",
 			run: func() error {
 				entry := d.home.Log.Begin(audit.CLI, "approve")
-				_, err := showAndApprove(ctx, d.term, d.home, d.user, &entry, p.ID, approveOptions{approver: "demo"},
-					"")
+				_, err := showAndApprove(ctx, d.user, &entry, p.ID, approveOptions{approver: "demo"}, "")
 				return err
 			},
 		},
@@ -100,7 +99,7 @@ func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents f
 			title: "You change your mind, with `remit undo`",
 			run: func() error {
 				return d.user.record("undo", func(entry *audit.Entry) error {
-					return proposeAndApplyUndo(ctx, d.term, d.home, d.user, entry, p.ID)
+					return undo(ctx, d.user, entry, p.ID)
 				})
 			},
 		},
@@ -155,7 +154,7 @@ func (d *demo) propose(ctx context.Context, tool, arguments string, p *proposalv
 		return err
 	}
 	if json.Unmarshal([]byte(reply), p) != nil {
-		return fmt.Errorf("the demo expected a proposal, not %s", reply)
+		return fmt.Errorf("the demo expected a plan, not %s", reply)
 	}
 	d.term.printf("   ← %s: %d steps, %d rejected\n", p.ID, p.StepCount, p.Validation.RejectedCount)
 	return nil

@@ -69,6 +69,10 @@ func listGrants(term *terminal, home *app.App, asJSON bool, name string) error {
 	switch {
 	case asJSON:
 		return printJSON(term, rows)
+	case len(rows) == 0 && len(grants) > 0:
+		term.printf("Nothing is granted to a workspace called %s. `remit grants` lists what the others have.\n",
+			text.Escape(name))
+		return nil
 	case len(rows) == 0:
 		term.printf("Nothing is granted. Pick files with `remit grant`.\n")
 		return nil

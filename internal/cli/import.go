@@ -84,7 +84,10 @@ func importFiles(
 	for _, folder := range templates {
 		importTemplates(term, home, folder)
 	}
-	return settings.PinRoots(home, addition.Workspaces)
+	if err := settings.PinRoots(home, addition.Workspaces); err != nil {
+		return err
+	}
+	return printStoppedRoutines(term, home)
 }
 
 func importTemplates(term *terminal, home *app.App, folder string) {

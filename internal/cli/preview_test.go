@@ -23,3 +23,15 @@ func TestPreviewShowsAWarningEscapedUnderItsStep(t *testing.T) {
 		t.Errorf("missing %q in:\n%s", want, &screen)
 	}
 }
+
+func TestRemovingAnEmptyFolderIsNotListedAsTrashing(t *testing.T) {
+	trashed := files.Step{Number: 1, Op: files.Trash, Path: "a.txt"}
+	removed := files.Step{Number: 2, Op: files.RemoveFolder, Path: "Paid"}
+	var screen strings.Builder
+	planPrinter{out: &screen}.print([]plan.Step{trashed.Envelope(), removed.Envelope()}, nil)
+	for _, want := range []string{"Into Remit's trash (1 step)\n  1 ", "Empty folders (1 step)\n  2 "} {
+		if !strings.Contains(screen.String(), want) {
+			t.Errorf("missing %q in:\n%s", want, &screen)
+		}
+	}
+}

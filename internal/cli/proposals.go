@@ -16,6 +16,7 @@ import (
 	"remit/internal/plan"
 	"remit/internal/store"
 	"remit/internal/text"
+	"remit/internal/tools"
 	"remit/internal/tools/proposalview"
 )
 
@@ -23,7 +24,7 @@ func listCommand(term *terminal) *cobra.Command {
 	var status store.Status
 	command := withJSONFlag(&cobra.Command{
 		Use:     "list",
-		Short:   "List proposals, newest last",
+		Short:   "List plans, newest last",
 		Example: "  remit list --status pending",
 		Args:    cobra.NoArgs,
 		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
@@ -34,9 +35,14 @@ func listCommand(term *terminal) *cobra.Command {
 	return command
 }
 
+func statusNames() []string {
+	return tools.Map(store.Statuses, func(status store.Status) string { return string(status) })
+}
+
 func listProposals(ctx context.Context, term *terminal, home *app.App, asJSON bool, status store.Status) error {
 	if status != "" && !slices.Contains(store.Statuses, status) {
-		return fault.New(fault.InvalidArgument, "There is no status %q. Use one of %v.", status, store.Statuses)
+		return fault.New(fault.InvalidArgument, "There is no status %q. Use one of: %s.", status,
+			strings.Join(statusNames(), ", "))
 	}
 	proposals, err := home.RecordsSession(&audit.Entry{}).List(ctx, status)
 	switch {
@@ -48,8 +54,11 @@ func listProposals(ctx context.Context, term *terminal, home *app.App, asJSON bo
 			summaries[i] = proposalview.Summarise(p)
 		}
 		return printJSON(term, summaries)
+	case len(proposals) == 0 && status != "":
+		term.printf("No plan has the status %s.\n", status)
+		return nil
 	case len(proposals) == 0:
-		term.printf("No proposals.\n")
+		term.printf("There are no plans yet.\n")
 		return nil
 	}
 
@@ -71,7 +80,7 @@ func listProposals(ctx context.Context, term *terminal, home *app.App, asJSON bo
 func showCommand(term *terminal) *cobra.Command {
 	return withJSONFlag(&cobra.Command{
 		Use:     "show ID",
-		Short:   "Show a proposal in full, with diffs",
+		Short:   "Show a plan in full, with diffs",
 		Example: "  remit show prop_3fa1c09b77de",
 		Args:    cobra.ExactArgs(1),
 		RunE: withHome(func(command *cobra.Command, home *app.App, args []string) error {
@@ -140,7 +149,7 @@ func printPlan(term *terminal, home *app.App, p engine.Plan, steps []plan.Step, 
 	if err != nil {
 		return err
 	}
-	term.printf("Proposal %s (%s), made %s\n", p.ID, p.Status, localTime(p.CreatedAt))
+	term.printf("Plan %s (%s), made %s\n", p.ID, p.Status, localTime(p.CreatedAt))
 	routine, err := p.Saves()
 	if err != nil {
 		return err

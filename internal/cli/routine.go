@@ -49,7 +49,7 @@ func routineCommand(term *terminal) *cobra.Command {
 			RunE: withHome(func(command *cobra.Command, home *app.App, args []string) error {
 				user := newPerson(term, home, command)
 				return user.record("routine renew", func(entry *audit.Entry) error {
-					return renewRoutine(command.Context(), term, home, user, entry, args[0])
+					return renewRoutine(command.Context(), user, entry, args[0])
 				})
 			}),
 		}),
@@ -156,22 +156,34 @@ func runRoutines(ctx context.Context, term *terminal, home *app.App, names []str
 	return failure
 }
 
-func renewRoutine(
-	ctx context.Context, term *terminal, home *app.App, user *person, entry *audit.Entry, name string,
-) error {
+// renewRoutine proposes a routine again, unless a plan that does so is waiting already. It then asks the person.
+func renewRoutine(ctx context.Context, user *person, entry *audit.Entry, name string) error {
 	entry.Subject = name
 	if err := user.require("routine renew"); err != nil {
 		return err
 	}
-	session, err := home.TrustedSession(entry)
+	session, err := user.home.TrustedSession(entry)
 	if err != nil {
 		return err
 	}
-	p, err := home.Routines(audit.CLI, policy.Declaration{}).Renew(ctx, entry, name)
+	found, err := routine.Find(session, name)
 	if err != nil {
 		return err
 	}
-	return askAndApply(ctx, term, home, user, session, p, "Approve this routine again, and run it now?")
+	waiting, err := routine.PendingRenewal(session, found)
+	if err != nil {
+		return err
+	}
+	renewal := offer{question: "Approve this routine again, and run it now?", wasWaiting: waiting != ""}
+	if renewal.wasWaiting {
+		renewal.plan, err = session.Get(ctx, waiting)
+	} else {
+		renewal.plan, err = user.home.Routines(audit.CLI, policy.Declaration{}).Renew(ctx, entry, name)
+	}
+	if err != nil {
+		return err
+	}
+	return askAndApply(ctx, user, session, renewal)
 }
 
 func removeRoutine(term *terminal, home *app.App, entry *audit.Entry, name string) error {

@@ -169,7 +169,7 @@ func applyOrAsk(ctx context.Context, term *terminal, home *app.App, user *person
 	if err != nil {
 		return err
 	}
-	return askAndApply(ctx, term, home, user, session, p, "Write it?")
+	return askAndApply(ctx, user, session, offer{plan: p, question: "Write it?"})
 }
 
 func listTemplates(term *terminal, home *app.App, asJSON bool) error {

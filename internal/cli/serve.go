@@ -68,6 +68,9 @@ func serve(
 		if route, reason := chosenRoute(options.Narrow); route != "" {
 			options.Logger.Info("chose Google's route", "route", route, "reason", reason)
 		}
+		if startsOnREST(home) {
+			options.Logger.Warn(restNotice)
+		}
 	}
 
 	ctx, stop := untilSignalled(ctx)

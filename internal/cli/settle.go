@@ -23,7 +23,7 @@ func settleCommand(term *terminal) *cobra.Command {
 				entry.ProposalID = args[0]
 				if args[1] != "ran" && args[1] != "not-run" {
 					return fault.New(fault.InvalidArgument,
-						"%.40q is no answer. Look at the files or the spreadsheet, and give ran or not-run.", args[1])
+						"%.40q is no answer. Look at what the plan changes, and give ran or not-run.", args[1])
 				}
 				entry.Subject = args[1]
 				return settlePlan(command.Context(), term, home, user, entry, args[0], args[1] == "ran")

@@ -34,7 +34,7 @@ type tidyOptions struct {
 func tidyCommand(term *terminal) *cobra.Command {
 	var t tidyOptions
 	command := withYesFlag(&cobra.Command{
-		Use:   "tidy DIR",
+		Use:   "tidy FOLDER",
 		Short: "Sort a folder's loose files into folders, after showing the plan",
 		Example: "  remit tidy ~/Downloads\n  remit tidy ~/Downloads --duplicates\n" +
 			"  remit tidy ~/Downloads --to ~/Documents",
@@ -151,7 +151,7 @@ func offerTidyPlan(
 		return err
 	}
 	if engine.Runnable(p) {
-		return askAndApply(ctx, term, home, user, session, p, "Tidy it?")
+		return askAndApply(ctx, user, session, offer{plan: p, question: "Tidy it?"})
 	}
 
 	if err := printPlan(term, home, engine.Plan{Proposal: p}, nil, true); err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +62,7 @@ func confirmAndCommit(
 	return change.Commit()
 }
 
+// printChanges shows how the configuration would change, and what to know first if that chooses the route rest.
 func printChanges(term *terminal, changes []policy.Change) {
 	for _, change := range changes {
 		term.printf("%s\n", text.Escape(change.Key))
@@ -70,5 +72,8 @@ func printChanges(term *terminal, changes []policy.Change) {
 		if change.Now != "" {
 			term.printf("  + %s\n", text.Escape(change.Now))
 		}
+	}
+	if slices.ContainsFunc(changes, choosesREST) {
+		term.printf("%s\n", restNotice)
 	}
 }

@@ -38,7 +38,7 @@ func workspaceCommand(term *terminal) *cobra.Command {
 
 	create.Flags().StringVar(&folder, "name", "Remit Workspace", "the folder's name")
 	create.Flags().StringVar((*string)(&d.Writes), "writes", "", "off, review or auto (default review)")
-	create.Flags().StringVar(&d.Route, "route", "", "how to reach Google: mcp or rest")
+	create.Flags().StringVar(&d.Route, "route", "", "how the whole Google account is reached: mcp or rest")
 	create.Flags().StringVar(&d.Account, accountFlag, "", "one of the accounts under google.accounts")
 
 	seed := withYesFlag(&cobra.Command{
@@ -60,8 +60,6 @@ func workspaceCommand(term *terminal) *cobra.Command {
 		Use:     "workspace",
 		Short:   "Make a Drive workspace, or fill one with samples",
 		Example: "  remit workspace init\n  remit workspace seed",
-		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(create, seed)
 	return command
@@ -127,7 +125,7 @@ func makeWorkspace(
 		printChosenRoute(term, d)
 	}
 	term.printf("Next, pick files for it with `remit grant`, or add samples with `remit workspace seed`.\n")
-	return nil
+	return printStoppedRoutines(term, home)
 }
 
 // addToTrusted prepares an addition to the configuration. It fails if there are edits that are not yet

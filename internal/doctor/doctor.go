@@ -96,6 +96,10 @@ func checkPolicy(ctx context.Context, home *app.App, found *Diagnosis) {
 			checkMail(ctx, home, found, set.Policy, declared)
 			continue
 		}
+		if declared.Kind == policy.Sheets {
+			checkSheets(ctx, home, found, set.Policy, declared)
+			continue
+		}
 		err := set.Check(ctx, declared.ID)
 		if err == nil && declared.Kind == policy.Drive {
 			checkDrive(ctx, home, found, set.Policy, declared)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"remit/internal/app"
 	"remit/internal/fault"
@@ -63,18 +62,11 @@ func (look *DriveLook) Summary(account policy.Google) string {
 	return summary + "."
 }
 
-// lookLimit is how long Google has to list one folder.
-const lookLimit = 20 * time.Second
-
 // LookAtDrive really lists the folder of a workspace, under a policy that need not be pinned yet. It applies no
 // deny rule, so only a person may be shown the names.
 func LookAtDrive(ctx context.Context, home *app.App, p *policy.Policy, w policy.Workspace) (look DriveLook) {
-	// One of Google's prompts may wait for a person for longer.
-	if google.ConversationOf(ctx).Ask == nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, lookLimit)
-		defer cancel()
-	}
+	ctx, cancel := withLookLimit(ctx)
+	defer cancel()
 	account := p.GoogleAccount(w.Account)
 	connection := home.Google.For(account)
 	status := connection.Account.Status(ctx, google.DriveService)

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"time"
 
 	"remit/internal/app"
 	"remit/internal/google"
@@ -39,4 +40,15 @@ func checkAccount(ctx context.Context, home *app.App, found *Diagnosis, p *polic
 		}
 		found.record(check, status.OK, status.String())
 	}
+}
+
+// lookLimit is how long Google has to list one folder, or to open one spreadsheet.
+const lookLimit = 20 * time.Second
+
+// withLookLimit applies lookLimit, unless a person is there. One of Google's prompts may wait for them for longer.
+func withLookLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if google.ConversationOf(ctx).Ask != nil {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, lookLimit)
 }

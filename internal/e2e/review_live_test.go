@@ -56,7 +56,7 @@ func TestReviewFollowsWhatIsDecidedElsewhere(t *testing.T) {
 		b.press("undo")
 		b.shows("h1", "Undo: Brings 1 file back from the trash.")
 		id := b.eval("document.getElementById('plan').dataset.id")
-		b.eval("history.back()")
+		b.back()
 		b.shows("h1", "applied")
 		return id
 	}

@@ -17,6 +17,15 @@ func (b *browser) reason(number int) string {
 	return b.eval(fmt.Sprintf("document.querySelector(%q).parentNode.dataset.why", step(number)))
 }
 
+// back presses Back, and returns once the earlier page has been drawn afresh. The browser may first show it from
+// memory, with all that it said before, until its script reloads it.
+func (b *browser) back() {
+	b.t.Helper()
+	left := b.eval("performance.timeOrigin")
+	_, _ = b.try("history.back()") // the page may be gone before it can answer
+	b.until("performance.timeOrigin > " + left)
+}
+
 func TestReviewKeepsWhatWasUnticked(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
@@ -35,7 +44,7 @@ func TestReviewKeepsWhatWasUnticked(t *testing.T) {
 		b.reload,
 		func() {
 			b.open(origin + "/history")
-			b.eval("history.back()")
+			b.back()
 		},
 		func() {
 			b.press("signOut")

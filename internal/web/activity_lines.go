@@ -9,6 +9,7 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/engine"
+	"remit/internal/fault"
 	"remit/internal/feature/activity"
 	"remit/internal/plan"
 	"remit/internal/store"
@@ -127,12 +128,29 @@ func (w activityWriter) eventLine(e *activity.Event) activityLine {
 // remarkOn returns why an event did not succeed, or how little of a file it read.
 func remarkOn(e *activity.Event) string {
 	switch {
+	case e.Kind == activity.ByPerson && e.Reason == string(fault.AccessDenied):
+		return whyPersonWasDenied(e)
+	case e.Reason == audit.Declined && e.By != "":
+		return "They said no."
 	case e.Reason != "":
 		return cmp.Or(reasonWords[e.Reason], "The reason given was “"+strings.ReplaceAll(e.Reason, "_", " ")+"”.")
 	case e.Excerpts == e.Count:
 		return "Only what a search found in it."
 	}
 	return ""
+}
+
+// whyPersonWasDenied explains access_denied for a person's own action. In reasonWords it is about an assistant's.
+func whyPersonWasDenied(e *activity.Event) string {
+	switch {
+	case e.By != "" && e.ProposalID != "":
+		return "They were not allowed to decide on that plan."
+	case e.Action == "sign in":
+		return "The team’s settings do not list them."
+	case e.Action == "passkey add":
+		return "A first passkey can be added only just after signing in."
+	}
+	return "Remit’s rules, or the permissions there, did not allow it."
 }
 
 // personPhrases says what the person did, or tried to.

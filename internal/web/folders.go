@@ -56,7 +56,7 @@ type folderOffer struct {
 type folderCard struct {
 	policy.Workspace
 	Where, May  string
-	AccountName string // at Google, or "" for a local folder
+	AccountName string // at Google, or "" for a local folder or mail
 	Problem     string // why it cannot be reached now
 	NotInBundle bool
 }
@@ -93,7 +93,7 @@ func (s *Server) describeFolders(view *foldersView, trust *settings.Change) erro
 		card.NotInBundle = !bundle.Serves(w)
 		if w.Kind == policy.Local {
 			card.Problem = s.localProblem(w, trust.Roots)
-		} else {
+		} else if w.Kind != policy.Mail {
 			card.AccountName = policy.AccountLabel(w.Account)
 		}
 		view.Folders = append(view.Folders, card)

@@ -127,7 +127,7 @@ func plainTitle(group plan.Group) string {
 	case !line.InTree:
 		return "In the spreadsheet"
 	case line.Effect == plan.Removes:
-		return "Empty folders"
+		return group.Title
 	case !strings.HasSuffix(group.Title, "/") && line.Workspace == "":
 		return "In the top folder"
 	}

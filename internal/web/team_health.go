@@ -3,6 +3,7 @@ package web
 import (
 	"remit/internal/doctor"
 	"remit/internal/fault"
+	"remit/internal/policy"
 	"remit/internal/store"
 	"remit/internal/text"
 )
@@ -33,16 +34,12 @@ func (s *Server) runOwnChecks(ex *exchange, _ empty) (checksResponse, error) {
 	}
 	records := s.recordsEngine(ex)
 	for _, declared := range records.Workspaces.Served {
-		if !records.Workspaces.HoldsFiles(declared) {
-			continue // there is no folder to open
-		}
 		name := "“" + text.Escape(declared.ID) + "”"
-		if err := records.Workspaces.Check(ex.Context(), declared.ID); err != nil {
+		if details, err := s.checkWorkspace(ex, declared); err != nil {
 			failed := finding{Title: name + " cannot be reached", Details: []string{fault.From(err).Message}}
 			view.Problems = append(view.Problems, failed)
 		} else {
-			opened := finding{Title: name + " can be reached", Details: []string{"writes: " + string(declared.Writes)}}
-			view.Fine = append(view.Fine, opened)
+			view.Fine = append(view.Fine, finding{Title: name + " can be reached", Details: details})
 		}
 	}
 
@@ -61,4 +58,14 @@ func (s *Server) runOwnChecks(ex *exchange, _ empty) (checksResponse, error) {
 	}
 	html, err := fragment("findings", view)
 	return checksResponse{HTML: html}, err
+}
+
+// checkWorkspace opens one of the person's workspaces, and returns what there is to say of it.
+func (s *Server) checkWorkspace(ex *exchange, declared policy.Workspace) (details []string, err error) {
+	details = []string{"writes: " + string(declared.Writes)}
+	if declared.Kind != policy.Sheets {
+		return details, ex.visit.workspaces.Check(ex.Context(), declared.ID)
+	}
+	opened, err := doctor.OpenSpreadsheets(ex.Context(), s.home, ex.visit.rules, declared)
+	return append(details, opened), err
 }

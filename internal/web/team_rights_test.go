@@ -144,7 +144,8 @@ func TestOnlyAPersonWhoApprovesDecides(t *testing.T) {
 
 	r.as("ann").approveAndApply(p)
 	agent.get("/plans/"+p.ID).wants(http.StatusOK, "Approved by <bdi>Ann Lee")
-	agent.get("/activity").wants(http.StatusOK, "Approved by Ann Lee", "By Ann Lee").lacks("What you did")
+	agent.get("/activity").wants(http.StatusOK, "Approved by Ann Lee", "By Ann Lee",
+		"They were not allowed to decide on that plan. By The Agent.").lacks("What you did", "It is protected")
 	agent.get("/trash").wants(http.StatusOK, "a.txt").lacks("Restore…", "Destroy")
 	if !slices.ContainsFunc(r.auditRows(), func(row store.AuditRow) bool {
 		return row.Tool == "approve" && row.Principal == "sub:ann" && row.ApprovedBy == "sub:ann" &&

@@ -85,6 +85,8 @@ func (s *Step) sizeRemark() string {
 func (s *Step) group() string {
 	folder := tree.Parent(s.Destination())
 	switch {
+	case s.RemovesEmptyFolder():
+		return "Empty folders"
 	case s.Removes():
 		return "Into Remit's trash"
 	case s.MakesFolder():
