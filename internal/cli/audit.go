@@ -15,15 +15,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"remit/internal/app"
+	"remit/internal/audit"
 	"remit/internal/fault"
 	"remit/internal/store"
 	"remit/internal/text"
 )
 
 func auditCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[[]store.AuditRow]
 	var limit int64
 	var export string
-	command := withJSONFlag(&cobra.Command{
+	command := asJSON.addTo(&cobra.Command{
 		Use:     "audit",
 		Short:   "Show the record of calls and actions",
 		Example: "  remit audit --limit 100\n  remit audit --export audit.jsonl",
@@ -35,7 +37,7 @@ func auditCommand(term *terminal) *cobra.Command {
 			if limit < 0 {
 				return fault.New(fault.InvalidArgument, "--limit cannot be negative. Give a number of rows.")
 			}
-			return showAudit(term, home, wantsJSON(command), limit)
+			return showAudit(term, home, asJSON, limit)
 		}),
 	})
 
@@ -43,13 +45,14 @@ func auditCommand(term *terminal) *cobra.Command {
 	command.Flags().StringVar(&export, "export", "", "write every row to this file as JSON lines")
 
 	var head string
-	verify := withJSONFlag(&cobra.Command{
+	var verdictAsJSON jsonOutput[audit.Verdict]
+	verify := verdictAsJSON.addTo(&cobra.Command{
 		Use:     "verify",
 		Short:   "Check the chain of hashes, and print its head",
 		Example: "  remit audit verify\n  remit audit verify --head HASH_NOTED_EARLIER",
 		Args:    cobra.NoArgs,
 		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
-			return verifyAudit(term, home, wantsJSON(command), head)
+			return verifyAudit(term, home, verdictAsJSON, head)
 		}),
 	})
 	verify.Flags().StringVar(&head, "head", "", "an earlier head, which must still be in the chain")
@@ -57,7 +60,7 @@ func auditCommand(term *terminal) *cobra.Command {
 	return command
 }
 
-func showAudit(term *terminal, home *app.App, asJSON bool, limit int64) error {
+func showAudit(term *terminal, home *app.App, asJSON jsonOutput[[]store.AuditRow], limit int64) error {
 	last, _, err := home.Log.Store.AuditHead()
 	if err != nil {
 		return err
@@ -72,8 +75,8 @@ func showAudit(term *terminal, home *app.App, asJSON bool, limit int64) error {
 		}
 	}
 
-	if asJSON {
-		return printJSON(term, rows)
+	if asJSON.wanted() {
+		return asJSON.print(term, rows)
 	}
 	table := term.newTable("ROW\tTIME\tACTOR\tACTION\tWORKSPACE\tOUTCOME\tABOUT")
 	for _, row := range rows {
@@ -161,7 +164,7 @@ func isReplaceable(path string) bool {
 		first.Hash != ""
 }
 
-func verifyAudit(term *terminal, home *app.App, asJSON bool, head string) error {
+func verifyAudit(term *terminal, home *app.App, asJSON jsonOutput[audit.Verdict], head string) error {
 	head = strings.ToLower(strings.TrimSpace(head))
 	if sum, err := hex.DecodeString(head); head != "" && (err != nil || len(sum) != sha256.Size) {
 		return fault.New(fault.InvalidArgument,
@@ -171,8 +174,8 @@ func verifyAudit(term *terminal, home *app.App, asJSON bool, head string) error 
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
-		err = printJSON(term, verdict)
+	case asJSON.wanted():
+		err = asJSON.print(term, verdict)
 	case verdict.OK:
 		term.printf("The chain is sound: %s.\nHead: %s\n", text.Count(int(verdict.Rows), "row"),
 			cmp.Or(verdict.Head, "none"))

@@ -21,6 +21,7 @@ import (
 )
 
 func authCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[authReport]
 	runLogin := withHome(func(command *cobra.Command, home *app.App, _ []string) error {
 		return record(home, "auth login", func(entry *audit.Entry) error {
 			account, err := accountOf(command)
@@ -49,14 +50,14 @@ func authCommand(term *terminal) *cobra.Command {
 			Args:    cobra.NoArgs,
 			RunE:    runLogin,
 		},
-		withJSONFlag(&cobra.Command{
+		asJSON.addTo(&cobra.Command{
 			Use:     "status",
 			Short:   "Show which account and credential each Google service uses, or what is wrong",
 			Example: "  remit auth status --json",
 			Args:    cobra.NoArgs,
 			RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
 				return record(home, "auth status", func(entry *audit.Entry) error {
-					return authStatus(command, term, home, entry)
+					return authStatus(command, term, home, entry, asJSON)
 				})
 			}),
 		}),
@@ -167,7 +168,9 @@ func (r *authReport) add(ctx context.Context, home *app.App, p *policy.Policy, d
 }
 
 // authStatus reports on the account that the command names, or else on each that a workspace uses.
-func authStatus(command *cobra.Command, term *terminal, home *app.App, entry *audit.Entry) error {
+func authStatus(
+	command *cobra.Command, term *terminal, home *app.App, entry *audit.Entry, asJSON jsonOutput[authReport],
+) error {
 	p, policyErr := trustedPolicy(home)
 	named, nameErr := accountOf(command)
 	if err := cmp.Or(policyErr, nameErr); err != nil {
@@ -187,8 +190,8 @@ func authStatus(command *cobra.Command, term *terminal, home *app.App, entry *au
 	}
 
 	var err error
-	if wantsJSON(command) {
-		err = printJSON(term, report)
+	if asJSON.wanted() {
+		err = asJSON.print(term, report)
 	} else {
 		for _, status := range report.Services {
 			printStatus(term, status)

@@ -11,6 +11,7 @@ import (
 
 	"remit/internal/audit"
 	"remit/internal/fault"
+	"remit/internal/store"
 	"remit/internal/tools/proposalview"
 )
 
@@ -29,10 +30,10 @@ func (d *demo) run(script demoScript) error {
 	auditStep := demoStep{
 		title: "All of it is on record, and `remit audit verify` checks the chain",
 		run: func() error {
-			if err := showAudit(d.term, d.home, false, 30); err != nil {
+			if err := showAudit(d.term, d.home, jsonOutput[[]store.AuditRow]{}, 30); err != nil {
 				return err
 			}
-			return verifyAudit(d.term, d.home, false, "")
+			return verifyAudit(d.term, d.home, jsonOutput[audit.Verdict]{}, "")
 		},
 	}
 	for i, step := range append(script.steps, auditStep) {

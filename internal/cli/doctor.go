@@ -12,9 +12,10 @@ import (
 )
 
 func doctorCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[doctor.Diagnosis]
 	var proves, live bool
 	var account string
-	command := withJSONFlag(&cobra.Command{
+	command := asJSON.addTo(&cobra.Command{
 		Use: "doctor [--prove [WORKSPACE] | --google [--account NAME]]",
 		Short: "Check the home, the configuration, each workspace, the server, its clients, " +
 			"the log and the undo data",
@@ -35,16 +36,17 @@ func doctorCommand(term *terminal) *cobra.Command {
 			// A home that cannot be opened is a finding like any other.
 			home, err := openHome()
 			if err != nil {
-				return printDiagnosis(term, wantsJSON(command), doctor.HomeFailed(err))
+				return printDiagnosis(term, asJSON, doctor.HomeFailed(err))
 			}
 			if proves {
-				return cmp.Or(prove(command, term, home, proverOf(term, home, cmp.Or(args...))), home.Close())
+				run := proverOf(term, home, cmp.Or(args...))
+				return cmp.Or(prove(command, term, home, asJSON, run), home.Close())
 			}
 			if live {
-				return cmp.Or(prove(command, term, home, liveProver(term, home, "", account)), home.Close())
+				return cmp.Or(prove(command, term, home, asJSON, liveProver(term, home, "", account)), home.Close())
 			}
 			found := doctor.Diagnose(command.Context(), home)
-			return cmp.Or(printDiagnosis(term, wantsJSON(command), found), home.Close())
+			return cmp.Or(printDiagnosis(term, asJSON, found), home.Close())
 		},
 	})
 	command.Flags().BoolVar(&proves, "prove", false,
@@ -56,9 +58,9 @@ func doctorCommand(term *terminal) *cobra.Command {
 }
 
 // printDiagnosis prints what doctor found, and returns errReported if a check failed.
-func printDiagnosis(term *terminal, asJSON bool, found doctor.Diagnosis) (err error) {
-	if asJSON {
-		err = printJSON(term, found)
+func printDiagnosis(term *terminal, asJSON jsonOutput[doctor.Diagnosis], found doctor.Diagnosis) (err error) {
+	if asJSON.wanted() {
+		err = asJSON.print(term, found)
 	} else {
 		printChecks(term, found)
 	}

@@ -46,9 +46,10 @@ func liveProver(term *terminal, home *app.App, workspace, account string) prover
 
 // prove is `remit doctor --prove` and `--google`. It needs no terminal, since it changes nothing but its own scratch
 // folder.
-func prove(command *cobra.Command, term *terminal, home *app.App, run prover) error {
-	asJSON := wantsJSON(command)
-	if term.isInteractive() && !asJSON {
+func prove(
+	command *cobra.Command, term *terminal, home *app.App, asJSON jsonOutput[doctor.Diagnosis], run prover,
+) error {
+	if term.isInteractive() && !asJSON.wanted() {
 		if err := offerToClear(command.Context(), term, home, newPerson(term, home, command)); err != nil {
 			return err
 		}

@@ -15,20 +15,11 @@ const (
 	accountFlag  = "account"
 )
 
-// withJSONFlag gives a command the flag that wantsJSON reads.
-func withJSONFlag(command *cobra.Command) *cobra.Command {
-	command.Flags().Bool(jsonFlag, false, "print JSON")
-	return command
-}
-
 // withYesFlag gives a command the flag that newPerson reads.
 func withYesFlag(command *cobra.Command) *cobra.Command {
 	command.Flags().BoolP(yesFlag, "y", false, "do not ask (a terminal, and any required passkey, is still needed)")
 	return command
 }
-
-// wantsJSON reports whether the command was given --json.
-func wantsJSON(command *cobra.Command) bool { return boolFlag(command, jsonFlag) }
 
 // boolFlag returns a flag's value, which is false for a command that has no such flag.
 func boolFlag(command *cobra.Command, name string) bool {

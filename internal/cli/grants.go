@@ -14,8 +14,9 @@ import (
 )
 
 func grantsCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[[]grantView]
 	var name string
-	command := withJSONFlag(&cobra.Command{
+	command := asJSON.addTo(&cobra.Command{
 		Use:     "grants",
 		Short:   "List the Drive items that have been granted",
 		Example: "  remit grants --json",
@@ -23,7 +24,7 @@ func grantsCommand(term *terminal) *cobra.Command {
 		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
 			return record(home, "grants", func(entry *audit.Entry) error {
 				entry.Workspace = name
-				return listGrants(term, home, wantsJSON(command), name)
+				return listGrants(term, home, asJSON, name)
 			})
 		}),
 	})
@@ -48,27 +49,29 @@ func grantsCommand(term *terminal) *cobra.Command {
 	return command
 }
 
-func listGrants(term *terminal, home *app.App, asJSON bool, name string) error {
+// A grantView is a grant as scripts see it.
+type grantView struct {
+	ID        string    `json:"id"`
+	Workspace string    `json:"workspace"`
+	Root      string    `json:"root"`
+	GrantedAt time.Time `json:"granted_at"`
+}
+
+func listGrants(term *terminal, home *app.App, asJSON jsonOutput[[]grantView], name string) error {
 	grants, err := home.Log.Store.Grants()
 	if err != nil {
 		return err
 	}
-	type row struct {
-		ID        string    `json:"id"`
-		Workspace string    `json:"workspace"`
-		Root      string    `json:"root"`
-		GrantedAt time.Time `json:"granted_at"`
-	}
 
-	rows := []row{}
+	rows := []grantView{}
 	for _, g := range grants {
 		if name == "" || name == g.Workspace {
-			rows = append(rows, row{ID: g.Item, Workspace: g.Workspace, Root: g.Root, GrantedAt: g.GrantedAt})
+			rows = append(rows, grantView{ID: g.Item, Workspace: g.Workspace, Root: g.Root, GrantedAt: g.GrantedAt})
 		}
 	}
 	switch {
-	case asJSON:
-		return printJSON(term, rows)
+	case asJSON.wanted():
+		return asJSON.print(term, rows)
 	case len(rows) == 0 && len(grants) > 0:
 		term.printf("Nothing is granted to a workspace called %s. `remit grants` lists what the others have.\n",
 			text.Escape(name))

@@ -17,6 +17,7 @@ import (
 )
 
 func passkeyCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[[]passkeyView]
 	command := &cobra.Command{
 		Use:     "passkey",
 		Short:   "Manage the passkeys that approve plans in a browser",
@@ -37,7 +38,7 @@ func passkeyCommand(term *terminal) *cobra.Command {
 				return nil // approve.Enrol has written the audit row
 			}),
 		},
-		withJSONFlag(&cobra.Command{
+		asJSON.addTo(&cobra.Command{
 			Use:     "list",
 			Short:   "List the enrolled passkeys",
 			Example: "  remit passkey list",
@@ -45,7 +46,7 @@ func passkeyCommand(term *terminal) *cobra.Command {
 			RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
 				user := newPerson(term, home, command)
 				return user.record("passkey list", func(*audit.Entry) error {
-					return listPasskeys(command.Context(), term, home, user, wantsJSON(command))
+					return listPasskeys(command.Context(), user, asJSON)
 				})
 			}),
 		}),
@@ -129,7 +130,8 @@ type passkeyView struct {
 	UsedAt  time.Time `json:"used_at"`
 }
 
-func listPasskeys(ctx context.Context, term *terminal, home *app.App, user *person, asJSON bool) error {
+func listPasskeys(ctx context.Context, user *person, asJSON jsonOutput[[]passkeyView]) error {
+	term, home := user.term, user.home
 	if err := user.requireAndConfirm(ctx, "passkey list", "List your passkeys?"); err != nil {
 		return err
 	}
@@ -143,8 +145,8 @@ func listPasskeys(ctx context.Context, term *terminal, home *app.App, user *pers
 		views[i] = passkeyView{Name: key.Name, AddedAt: key.AddedAt, UsedAt: key.UsedAt}
 	}
 	switch {
-	case asJSON:
-		return printJSON(term, views)
+	case asJSON.wanted():
+		return asJSON.print(term, views)
 	case len(keys) == 0:
 		term.printf("No passkey is enrolled. Add one with `remit passkey add`.\n")
 		return nil

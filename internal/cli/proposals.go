@@ -21,14 +21,15 @@ import (
 )
 
 func listCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[[]proposalview.Summary]
 	var status store.Status
-	command := withJSONFlag(&cobra.Command{
+	command := asJSON.addTo(&cobra.Command{
 		Use:     "list",
 		Short:   "List plans, newest last",
 		Example: "  remit list --status pending",
 		Args:    cobra.NoArgs,
 		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
-			return listProposals(command.Context(), term, home, wantsJSON(command), status)
+			return listProposals(command.Context(), term, home, asJSON, status)
 		}),
 	})
 	command.Flags().StringVar((*string)(&status), "status", "", "only those with this status")
@@ -39,7 +40,9 @@ func statusNames() []string {
 	return tools.Map(store.Statuses, func(status store.Status) string { return string(status) })
 }
 
-func listProposals(ctx context.Context, term *terminal, home *app.App, asJSON bool, status store.Status) error {
+func listProposals(
+	ctx context.Context, term *terminal, home *app.App, asJSON jsonOutput[[]proposalview.Summary], status store.Status,
+) error {
 	if status != "" && !slices.Contains(store.Statuses, status) {
 		return fault.New(fault.InvalidArgument, "There is no status %q. Use one of: %s.", status,
 			strings.Join(statusNames(), ", "))
@@ -48,12 +51,12 @@ func listProposals(ctx context.Context, term *terminal, home *app.App, asJSON bo
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
+	case asJSON.wanted():
 		summaries := make([]proposalview.Summary, len(proposals))
 		for i, p := range proposals {
 			summaries[i] = proposalview.Summarise(p)
 		}
-		return printJSON(term, summaries)
+		return asJSON.print(term, summaries)
 	case len(proposals) == 0 && status != "":
 		term.printf("No plan has the status %s.\n", status)
 		return nil
@@ -78,18 +81,21 @@ func listProposals(ctx context.Context, term *terminal, home *app.App, asJSON bo
 }
 
 func showCommand(term *terminal) *cobra.Command {
-	return withJSONFlag(&cobra.Command{
+	var asJSON jsonOutput[shownProposal]
+	return asJSON.addTo(&cobra.Command{
 		Use:     "show ID",
 		Short:   "Show a plan in full, with diffs",
 		Example: "  remit show prop_3fa1c09b77de",
 		Args:    cobra.ExactArgs(1),
 		RunE: withHome(func(command *cobra.Command, home *app.App, args []string) error {
-			return showProposal(command.Context(), term, home, wantsJSON(command), args[0])
+			return showProposal(command.Context(), term, home, asJSON, args[0])
 		}),
 	})
 }
 
-func showProposal(ctx context.Context, term *terminal, home *app.App, asJSON bool, id string) error {
+func showProposal(
+	ctx context.Context, term *terminal, home *app.App, asJSON jsonOutput[shownProposal], id string,
+) error {
 	session := home.RecordsSession(&audit.Entry{})
 	p, err := session.Get(ctx, id)
 	if err != nil {
@@ -100,7 +106,7 @@ func showProposal(ctx context.Context, term *terminal, home *app.App, asJSON boo
 		return err
 	}
 
-	if !asJSON {
+	if !asJSON.wanted() {
 		return printPlan(term, home, loaded, loaded.Steps, false)
 	}
 	rejected, err := session.RejectionsOf(id, 0, store.NoLimit)
@@ -116,7 +122,7 @@ func showProposal(ctx context.Context, term *terminal, home *app.App, asJSON boo
 	if err != nil {
 		return err
 	}
-	return printJSON(term, shownProposal{
+	return asJSON.print(term, shownProposal{
 		WithApproval: proposalview.WithApproval{
 			Proposal: proposalview.Describe(p, loaded.Steps, rejected),
 			Approval: proposalview.DescribeApproval(approval),

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"go/ast"
@@ -34,7 +35,8 @@ func TestWhatWasReleasedIsStillThere(t *testing.T) {
 	const list = "testdata/released.txt"
 	present := surface{}
 	present.addTools(t)
-	present.addCommand(rootCommand(newTerminal(os.Stdin, io.Discard, io.Discard)))
+	present.addCommand(t, rootCommand(newTerminal(os.Stdin, io.Discard, io.Discard)))
+	present.addRoutes(t)
 	present.addErrorCodes(t)
 	present.addConfigurationKeys(t)
 
@@ -106,7 +108,8 @@ func (s surface) addResult(prefix, path string, result reflect.Type, within []re
 			switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
 			case name == "" && field.Anonymous:
 				s.addResult(prefix, path, field.Type, within)
-			case name != "" && name != "-":
+			case field.IsExported() && name != "-":
+				name = cmp.Or(name, field.Name)
 				s[prefix+path+"."+name] = true
 				s.addResult(prefix, path+"."+name, field.Type, within)
 			}
@@ -115,7 +118,7 @@ func (s surface) addResult(prefix, path string, result reflect.Type, within []re
 	}
 }
 
-func (s surface) addCommand(command *cobra.Command) {
+func (s surface) addCommand(t *testing.T, command *cobra.Command) {
 	line := "command " + command.CommandPath()
 	s[line] = true
 	command.LocalFlags().VisitAll(func(option *pflag.Flag) {
@@ -123,9 +126,16 @@ func (s surface) addCommand(command *cobra.Command) {
 		if option.Shorthand != "" {
 			s[line+" -"+option.Shorthand] = true
 		}
+		if value, typed := option.Value.(*jsonFlagValue); typed {
+			for _, printed := range value.prints {
+				s.addResult(line+" --json prints ", "", printed, nil)
+			}
+		} else if option.Name == jsonFlag && command.Name() != "snapshot" { // which prints its tool's result
+			t.Errorf("%s must get --json from a jsonOutput", line)
+		}
 	})
 	for _, inner := range command.Commands() {
-		s.addCommand(inner)
+		s.addCommand(t, inner)
 	}
 }
 

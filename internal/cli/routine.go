@@ -17,19 +17,20 @@ import (
 )
 
 func routineCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[[]routineView]
 	command := &cobra.Command{
 		Use:     "routine",
 		Short:   "List, run, renew or remove the routines that you have approved",
 		Example: "  remit routine list\n  remit routine run tidy-downloads",
 	}
 	command.AddCommand(
-		withJSONFlag(&cobra.Command{
+		asJSON.addTo(&cobra.Command{
 			Use:     "list",
 			Short:   "List the routines, with their rules and their last runs",
 			Example: "  remit routine list",
 			Args:    cobra.NoArgs,
 			RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
-				return listRoutines(term, home, wantsJSON(command))
+				return listRoutines(term, home, asJSON)
 			}),
 		}),
 		&cobra.Command{
@@ -81,13 +82,13 @@ type routineView struct {
 	Stopped    string   `json:"stopped,omitempty"`
 }
 
-func listRoutines(term *terminal, home *app.App, asJSON bool) error {
+func listRoutines(term *terminal, home *app.App, asJSON jsonOutput[[]routineView]) error {
 	routines, err := home.RecordsSession(&audit.Entry{}).Routines()
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
-		return printJSON(term, tools.Map(routines, viewOfRoutine))
+	case asJSON.wanted():
+		return asJSON.print(term, tools.Map(routines, viewOfRoutine))
 	case len(routines) == 0:
 		term.printf("No routines. An assistant proposes one with save_as, and you approve it.\n")
 	}

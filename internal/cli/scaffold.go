@@ -17,6 +17,7 @@ import (
 	"remit/internal/app"
 	"remit/internal/audit"
 	"remit/internal/fault"
+	"remit/internal/feature/scaffold"
 	"remit/internal/server"
 	"remit/internal/text"
 	"remit/internal/tools/projecttools"
@@ -41,8 +42,10 @@ type scaffoldOptions struct {
 }
 
 func scaffoldCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[projecttools.ScaffoldResult]
+	var listAsJSON jsonOutput[[]scaffold.Template]
 	var s scaffoldOptions
-	command := withJSONFlag(&cobra.Command{
+	command := asJSON.addTo(&cobra.Command{
 		Use:   "scaffold",
 		Short: "Plan a project's first files from a template",
 		Example: "  remit scaffold --list\n  remit scaffold --target-rel tool --template-id go_cli --var " +
@@ -51,16 +54,16 @@ func scaffoldCommand(term *terminal) *cobra.Command {
 		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
 			user := newPerson(term, home, command)
 			if s.list {
-				return listTemplates(term, home, wantsJSON(command))
+				return listTemplates(term, home, listAsJSON)
 			}
 			if err := s.parseFlags(); err != nil {
 				return err
 			}
-			return runScaffold(command.Context(), term, home, user, wantsJSON(command), logLevelOf(command), s)
+			return runScaffold(command.Context(), user, asJSON, logLevelOf(command), s)
 		}),
 	})
 
-	flags := command.Flags()
+	flags := listAsJSON.addTo(command).Flags()
 	flags.StringVarP(&s.Workspace, "workspace", "w", "", "the workspace, if several are writable")
 	flags.StringVar(&s.TargetRel, "target-rel", "", "the folder to fill, relative to the workspace")
 	flags.StringVar(&s.TemplateID, "template-id", "", "the template")
@@ -105,10 +108,12 @@ func (s *scaffoldOptions) parseFlags() error {
 }
 
 func runScaffold(
-	ctx context.Context, term *terminal, home *app.App, user *person, asJSON bool, logLevel string, s scaffoldOptions,
+	ctx context.Context, user *person, asJSON jsonOutput[projecttools.ScaffoldResult], logLevel string,
+	s scaffoldOptions,
 ) error {
+	term, home := user.term, user.home
 	// A person who is here can approve at once, so the plan is applied apart from the call.
-	interactive := s.write && !asJSON && term.isInteractive()
+	interactive := s.write && !asJSON.wanted() && term.isInteractive()
 	s.DryRun = !s.write || interactive
 	arguments, err := json.Marshal(s)
 	if err != nil {
@@ -124,8 +129,8 @@ func runScaffold(
 		return err
 	}
 
-	if asJSON {
-		return printJSON(term, result)
+	if asJSON.wanted() {
+		return asJSON.print(term, result)
 	}
 	for _, warning := range result.Warnings {
 		fmt.Fprintln(term.stderr, text.Escape(warning))
@@ -172,13 +177,13 @@ func applyOrAsk(ctx context.Context, term *terminal, home *app.App, user *person
 	return askAndApply(ctx, user, session, offer{plan: p, question: "Write it?"})
 }
 
-func listTemplates(term *terminal, home *app.App, asJSON bool) error {
+func listTemplates(term *terminal, home *app.App, asJSON jsonOutput[[]scaffold.Template]) error {
 	templates, err := home.Templates.List()
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		return printJSON(term, templates)
+	if asJSON.wanted() {
+		return asJSON.print(term, templates)
 	}
 
 	for _, t := range templates {

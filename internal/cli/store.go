@@ -13,12 +13,13 @@ import (
 )
 
 func storeCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[store.Move]
 	command := &cobra.Command{
 		Use:     "store",
 		Short:   "Move this home's records into a team's database",
 		Example: "  remit store move",
 	}
-	command.AddCommand(withJSONFlag(&cobra.Command{
+	command.AddCommand(asJSON.addTo(&cobra.Command{
 		Use:   "move",
 		Short: "Copy this home's store into the PostgreSQL that REMIT_DATABASE_URL names",
 		Long: "Copy this home's plans, approvals, audit log and secrets into the empty PostgreSQL that\n" +
@@ -35,8 +36,8 @@ func storeCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if wantsJSON(command) {
-				return printJSON(term, move)
+			if asJSON.wanted() {
+				return asJSON.print(term, move)
 			}
 			printMove(term, dir, move)
 			return nil

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/mattn/go-isatty"
 	xterm "golang.org/x/term"
@@ -53,15 +51,6 @@ func (t *terminal) newTable(heading string) *tabwriter.Writer {
 	return table
 }
 
-// printJSON prints a value as indented JSON that is safe to show on a terminal.
-func printJSON[T any](term *terminal, value T) error {
-	encoded, err := json.MarshalIndent(value, "", "  ")
-	if err == nil {
-		term.printf("%s\n", safeJSON(encoded))
-	}
-	return err
-}
-
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && xterm.IsTerminal(int(file.Fd()))
@@ -72,20 +61,6 @@ func (t *terminal) hasColour() bool {
 	screen, ok := t.stdout.(*os.File)
 	return ok && isTerminal(screen) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" &&
 		enableEscapes(screen)
-}
-
-// safeJSON escapes, in JSON's own way, the characters that JSON lets through but
-// a terminal would obey.
-func safeJSON(encoded []byte) string {
-	var safe strings.Builder
-	for _, r := range string(encoded) {
-		if r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
 }
 
 func (t *terminal) bold(s string) string {

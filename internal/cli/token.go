@@ -17,6 +17,7 @@ import (
 )
 
 func tokenCommand(term *terminal) *cobra.Command {
+	var asJSON jsonOutput[[]store.Token]
 	var token store.Token
 	create := withYesFlag(&cobra.Command{
 		Use:     "create NAME",
@@ -47,13 +48,13 @@ func tokenCommand(term *terminal) *cobra.Command {
 	}
 
 	command.AddCommand(create,
-		withJSONFlag(&cobra.Command{
+		asJSON.addTo(&cobra.Command{
 			Use:     "list",
 			Short:   "List the tokens, without their secrets",
 			Example: "  remit token list",
 			Args:    cobra.NoArgs,
 			RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
-				return listTokens(term, home, wantsJSON(command))
+				return listTokens(term, home, asJSON)
 			}),
 		}),
 		&cobra.Command{
@@ -110,13 +111,13 @@ func describeScope(token store.Token) string {
 	return "for " + where
 }
 
-func listTokens(term *terminal, home *app.App, asJSON bool) error {
+func listTokens(term *terminal, home *app.App, asJSON jsonOutput[[]store.Token]) error {
 	tokens, err := home.Log.Store.Tokens()
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
-		return printJSON(term, append([]store.Token{}, tokens...))
+	case asJSON.wanted():
+		return asJSON.print(term, append([]store.Token{}, tokens...))
 	case len(tokens) == 0:
 		term.printf("There is no token. Make one with `remit token create NAME`.\n")
 		return nil
