@@ -59,6 +59,12 @@ linters:
             - {pkg: remit/internal/approve, desc: only the person's side can approve}
             - {pkg: remit/internal/web, desc: only the person's side can approve}
             - {pkg: remit/internal/settings, desc: only the person's side can change or trust the configuration}
+        # The packages beneath the person's side read, convert or word things. They decide nothing.
+        beneath:
+          files: ["**/internal/cli/*/*.go", "**/internal/web/*/*.go", "!$test"]
+          deny:
+            - {pkg: remit/internal/approve, desc: only packages cli and web themselves can approve}
+            - {pkg: remit/internal/web$, desc: "imports point down"}
         web:
           files:
             - "**/internal/web/**"
@@ -78,6 +84,7 @@ linters:
           list-mode: lax
           deny:
             - {pkg: remit/internal/cli$, desc: "imports point down"}
+            - {pkg: remit/internal/cli/, desc: "imports point down"}
             - {pkg: remit/internal/server, desc: "imports point down"}
         app:
           files:

@@ -3,6 +3,9 @@
 //
 // A command's functions take what they depend on as parameters: a terminal to print to, the opened
 // home (an app.App), and a person if they need consent.
+//
+// Most files are one command, and are named after it: rootCommand lists them all. What the commands share is in
+// terminal*.go, person*.go, home.go, flags.go, json.go and preview.go, which prints a plan.
 package cli
 
 import (

@@ -2,18 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"remit/internal/app"
-	"remit/internal/google/emulator"
+	"remit/internal/audit"
+	"remit/internal/cli/demo"
+	"remit/internal/policy"
+	"remit/internal/store"
 )
 
 func demoCommand(term *terminal) *cobra.Command {
@@ -24,11 +20,16 @@ func demoCommand(term *terminal) *cobra.Command {
 		Example: "  remit demo\n  remit demo --drive",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			base, err := os.MkdirTemp("", "remit-demo-")
-			if err != nil {
-				return err
-			}
-			return errors.Join(runDemo(command.Context(), term, base, onDrive), os.RemoveAll(base))
+			return demo.Run(command.Context(), demo.Options{
+				OnDrive: onDrive,
+				Stdout:  term.stdout,
+				Stderr:  term.stderr,
+				Bold:    term.bold,
+				Version: version(),
+				PersonIn: func(home *app.App) demo.Person {
+					return demoPerson{user: &person{term: term, home: home, assumeYes: true}}
+				},
+			})
 		},
 	}
 	command.Flags().BoolVar(&onDrive, "drive", false,
@@ -36,71 +37,27 @@ func demoCommand(term *terminal) *cobra.Command {
 	return command
 }
 
-// A demo is a throwaway home and folder, with a real server serving them.
-type demo struct {
-	term *terminal
-	home *app.App // the throwaway one
-	user *person  // consents to everything, without being asked
+// A demoPerson says yes to everything, which is safe only in the demo's own home. It implements demo.Person.
+type demoPerson struct{ user *person }
 
-	folder  string           // holds the local workspaces
-	google  *emulator.Server // if the folder is on Drive
-	session *mcp.ClientSession
+func (d demoPerson) Init(declaration policy.Declaration) error {
+	_, err := initConfig(d.user.home, declaration)
+	return err
 }
 
-// runDemo sets up a demo in the folder base, and runs its script.
-func runDemo(ctx context.Context, term *terminal, base string, onDrive bool) (err error) {
-	d := &demo{term: term, folder: filepath.Join(base, "files")}
-	// Neither this process nor its server may leave anything in the person's keyring.
-	if err := os.Setenv("REMIT_KEYRING", "off"); err != nil {
-		return err
-	}
-	d.home, err = app.Open(filepath.Join(base, "home"), time.Now)
-	if err != nil {
-		return err
-	}
-	defer d.home.Close()
-
-	// The demo answers for the person, which it can do only in a home of its own.
-	d.user = &person{term: term, home: d.home, assumeYes: true}
-	setUp := d.setUpFolder
-	if onDrive {
-		d.google, err = emulator.Start()
-		if err != nil {
-			return err
-		}
-		defer d.google.Close()
-		setUp = d.setUpDrive
-	}
-
-	script, err := setUp(ctx)
-	if err != nil {
-		return err
-	}
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-
-	server := exec.CommandContext(ctx, program, "serve", "--log-level", "error")
-	server.Env = append(os.Environ(), "REMIT_HOME="+d.home.Dir, "REMIT_DATABASE_URL=") // never a team's
-	server.Stderr = term.stderr
-	client := mcp.NewClient(&mcp.Implementation{Name: "remit-demo", Version: version()}, nil)
-	d.session, err = client.Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
-	if err != nil {
-		return fmt.Errorf("starting the demo's server: %w", err)
-	}
-	defer d.session.Close()
-	return d.run(script)
+func (d demoPerson) Approve(ctx context.Context, id string) error {
+	entry := d.user.home.Log.Begin(audit.CLI, "approve")
+	_, err := showAndApprove(ctx, d.user, &entry, id, approveOptions{approver: "demo"}, "")
+	return err
 }
 
-type demoFile struct{ name, content string }
+func (d demoPerson) Undo(ctx context.Context, id string) error {
+	return d.user.record("undo", func(entry *audit.Entry) error { return undo(ctx, d.user, entry, id) })
+}
 
-// demoFiles are the files in the demo's folder.
-var demoFiles = []demoFile{
-	{name: "invoice-march.txt", content: "Invoice 1042\nAmount due: 118.00\n"},
-	{name: "invoice-april.txt", content: "Invoice 1077\nAmount due: 64.50\n"},
-	{name: "beach.jpg", content: "\xff\xd8\xff\xe0\x00 a day at the sea"},
-	{name: "beach (1).jpg", content: "\xff\xd8\xff\xe0\x00 a day at the sea"},
-	{name: "todo.md", content: "# To do\n- [ ] tidy Downloads\n- [ ] pay the April invoice\n"},
-	{name: ".env", content: "API_TOKEN=not-for-the-assistant\n"},
+func (d demoPerson) ShowAudit() error {
+	if err := showAudit(d.user.term, d.user.home, jsonOutput[[]store.AuditRow]{}, 30); err != nil {
+		return err
+	}
+	return verifyAudit(d.user.term, d.user.home, jsonOutput[audit.Verdict]{}, "")
 }

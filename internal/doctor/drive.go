@@ -142,7 +142,8 @@ func (look *DriveLook) whyHidden(account policy.Google, w policy.Workspace) erro
 	switch {
 	case account.PerFile():
 		return fault.New(fault.NotFound,
-			"Remit cannot see that folder. Under the scope drive.file, that is so until you pick it or widen the scope.")
+			"Remit cannot see that folder. "+
+				"Under the scope drive.file, that is so until you pick it or widen the scope.")
 	case look.WideScopeWithheld:
 		return fault.New(fault.AuthRequired, "Remit cannot see that folder. %s", WithheldNote)
 	}
@@ -168,7 +169,8 @@ func whatCannotChange(folder google.File, children []google.File, account policy
 		warnings = append(warnings, "The account's scopes let Remit read it, but change only what it made and what "+
 			"you picked.")
 	case folder.Lacks.Has(google.AddChildren):
-		warnings = append(warnings, "This account may not change it, so plans will be refused. Its owner can allow that.")
+		warnings = append(warnings, "This account may not change it, so plans will be refused. "+
+			"Its owner can allow that.")
 	case len(children) > 0 && !slices.ContainsFunc(children, isMovable):
 		warnings = append(warnings, "This account may not move what is in it, so plans that do will be refused. "+
 			"In a shared drive, that takes a content manager.")

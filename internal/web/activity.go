@@ -2,7 +2,6 @@ package web
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/fault"
 	"remit/internal/feature/activity"
+	"remit/internal/web/activitywords"
 )
 
 func (s *Server) activityRoutes(mux router) {
@@ -85,16 +85,6 @@ func (f logFilter) IsSet() bool {
 	return f.From != "" || f.To != "" || f.Workspace != "" || f.Name != ""
 }
 
-// changedURL returns an address with some of its parameters set, or removed where their value is "".
-func changedURL(address *url.URL, changes map[string]string) string {
-	query := address.Query()
-	for name, value := range changes {
-		query.Set(name, value)
-	}
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
-	return (&url.URL{Path: address.Path, RawQuery: query.Encode()}).String()
-}
-
 // A continuation leads on from a page that does not reach the start of the log.
 type continuation struct {
 	Older string // the address of the next page, or ""
@@ -106,8 +96,8 @@ func continuationOf(ex *exchange, rest activity.Rest) continuation {
 		return continuation{}
 	}
 	return continuation{
-		Older: changedURL(ex.URL, map[string]string{"before": strconv.FormatInt(rest.Before, 10)}),
-		Since: dateAndTime(rest.Since),
+		Older: activitywords.ChangedURL(ex.URL, map[string]string{"before": strconv.FormatInt(rest.Before, 10)}),
+		Since: activitywords.DateAndTime(rest.Since),
 	}
 }
 
@@ -116,7 +106,7 @@ type activityView struct {
 	logFilter
 	continuation
 	Workspaces []string // the choices of the filter
-	Days       []dayView
+	Days       []activitywords.Day
 	WholeDay   string // on a page that has only one list, the address of its day
 }
 
@@ -131,20 +121,18 @@ func (s *Server) activityPage(ex *exchange) (pageData[*activityView], error) {
 	}
 	view := &activityView{logFilter: filter, Workspaces: s.workspaceChoices(ex, account)}
 	skip, _ := strconv.Atoi(ex.FormValue("skip"))
-	writer := dayWriter{
-		activityWriter: activityWriter{namesWorkspaces: len(view.Workspaces) > 1},
-		address:        ex.URL,
-		now:            s.home.Log.Now(),
-		only:           ex.FormValue("show"),
-		skip:           max(skip, 0),
+	page := activitywords.Page{
+		Address:         ex.URL,
+		Now:             s.home.Log.Now(),
+		Only:            ex.FormValue("show"),
+		Skip:            max(skip, 0),
+		NamesWorkspaces: len(view.Workspaces) > 1,
 	}
-	if writer.only == "" {
+	view.Days = activitywords.Days(account, page)
+	if page.Only == "" {
 		view.continuation = continuationOf(ex, account.Rest)
 	} else {
-		view.WholeDay = changedURL(ex.URL, map[string]string{"show": "", "skip": ""})
-	}
-	for _, day := range account.Days {
-		view.Days = append(view.Days, writer.day(day))
+		view.WholeDay = activitywords.ChangedURL(ex.URL, map[string]string{"show": "", "skip": ""})
 	}
 	return titled("Activity", view), nil
 }
@@ -168,4 +156,24 @@ func (s *Server) workspaceChoices(ex *exchange, account activity.Account) []stri
 	}
 	delete(ids, "")
 	return slices.Sorted(maps.Keys(ids))
+}
+
+func (s *Server) storyPage(ex *exchange) (pageData[*activitywords.Story], error) {
+	at := activity.Position{
+		File:      activity.File{Workspace: ex.FormValue("workspace"), Path: ex.FormValue("path")},
+		TrashedBy: ex.FormValue("trashed"),
+	}
+	at.Row, _ = strconv.ParseInt(ex.FormValue("row"), 10, 64) // with none, it is the file that has the path now
+	at.Step, _ = strconv.Atoi(ex.FormValue("step"))
+	if at.Workspace == "" || at.Path == "" {
+		return pageData[*activitywords.Story]{}, fault.New(fault.InvalidArgument,
+			"This address names no file. Go to Activity, and choose one there.")
+	}
+	story, err := s.activityReader(ex).Story(at)
+	if err != nil {
+		return pageData[*activitywords.Story]{}, err
+	}
+
+	view := activitywords.StoryOf(at, story)
+	return titled(view.Title, view), nil
 }

@@ -6,6 +6,7 @@ import (
 	"remit/internal/audit"
 	"remit/internal/feature/activity"
 	"remit/internal/store"
+	"remit/internal/web/activitywords"
 )
 
 // auditPageRows is the length of a page of the full record.
@@ -31,13 +32,14 @@ func (l auditLine) Asked() string {
 }
 
 // Given returns the files whose content the row's action gave out, each with a link to its story.
-func (l auditLine) Given() (files []phrase) {
+func (l auditLine) Given() (files []activitywords.Phrase) {
 	for _, file := range activity.FilesOf(l.AuditRow) {
 		name := file.Path
 		if file.Workspace != l.Workspace {
 			name = file.Workspace + ":" + name
 		}
-		files = append(files, phrase{Text: name, URL: storyURL(activity.Position{File: file, Row: l.ID})})
+		story := activitywords.StoryURL(activity.Position{File: file, Row: l.ID})
+		files = append(files, activitywords.Phrase{Text: name, URL: story})
 	}
 	return files
 }

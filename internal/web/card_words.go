@@ -11,6 +11,7 @@ import (
 	"remit/internal/store"
 	"remit/internal/text"
 	"remit/internal/tree"
+	"remit/internal/web/passage"
 )
 
 // This file holds what a card says of its plan.
@@ -131,7 +132,7 @@ func (c card) Words() string {
 			lines = append(lines, line)
 		}
 	}
-	return escapeLines(strings.Join(lines, "\n"))
+	return passage.EscapeLines(strings.Join(lines, "\n"))
 }
 
 // Where names the plan's workspaces.

@@ -132,17 +132,12 @@ func (s *Server) reject(ex *exchange, _ empty) (empty, error) {
 	return empty{}, s.recordsEngine(ex).Reject(ex.Context(), ex.PathValue("id"))
 }
 
-// An undoResponse names the new proposal, whose page the script then opens.
-type undoResponse struct {
-	ID string `json:"id"`
-}
-
 // undo proposes the reverse plan, unless that is waiting already. It is then reviewed like any other.
-func (s *Server) undo(ex *exchange, _ empty) (undoResponse, error) {
+func (s *Server) undo(ex *exchange, _ empty) (proposedResponse, error) {
 	changes, err := s.trustedEngine(ex)
 	if err != nil {
-		return undoResponse{}, err
+		return proposedResponse{}, err
 	}
 	reverse, err := changes.ProposeUndoOnce(ex.Context(), ex.PathValue("id"))
-	return undoResponse{ID: reverse.ID}, err
+	return proposedResponse{ID: reverse.ID}, err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"remit/internal/plan"
+	"remit/internal/web/passage"
 )
 
 // A stepDetail is what is shown under a step.
@@ -11,7 +12,7 @@ type stepDetail struct {
 	Warning      string
 	Caution      string
 	Irreversible string
-	Passages     []passageView
+	Passages     []passage.Passage
 	Effects      []string
 	Pages        []pageView
 	Grids        []gridView
@@ -35,7 +36,7 @@ func detailOf(step plan.Line, pictures bool) *stepDetail {
 		Warning:      step.WarningLine(),
 		Caution:      step.Caution(),
 		Irreversible: step.Irreversible,
-		Passages:     passagesOf(details.Diff, step.Effect == plan.Overwrites),
+		Passages:     passage.FromDiff(details.Diff, step.Effect == plan.Overwrites),
 		Grids:        gridsOf(details.Cells),
 	}
 	if !details.Paged {

@@ -7,6 +7,7 @@ import (
 
 	"remit/internal/doctor"
 	"remit/internal/fault"
+	"remit/internal/google/auth"
 	"remit/internal/policy"
 	"remit/internal/settings"
 	"remit/internal/workspace"
@@ -14,17 +15,18 @@ import (
 
 func (s *Server) driveRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /folders/drive", signedInPage(s, "drive", s.drivePage))
-	mux.Handle("POST /folders/check", signedInJSON(s, unaudited, s.checkDriveCard))
-	mux.Handle("POST /folders/drive/step", signedInJSON(s, unaudited, s.nextDriveStep))
+	mux.Handle("POST /folders/check", signedInJSON(s, unaudited, onDriveFolder(s, s.checkDriveCard)))
+	mux.Handle("POST /folders/drive/step", signedInJSON(s, unaudited, onDriveFolder(s, s.nextDriveStep)))
 
 	s.settingsRoute(mux, "/folders/drive/add", "add", s.addDriveFolder, s.checkDriveAddress)
 	s.settingsRoute(mux, "/folders/drive/widen", "trust", s.widenDriveScope)
 	s.settingsRoute(mux, "/folders/drive/rest", "trust", s.useRESTRoute)
 
 	// The command writes no row for storing a client either: it gives no access until someone signs in.
-	mux.Handle("POST /google/client", confirmedJSON(s, unaudited, s.saveGoogleClient))
-	mux.Handle("POST /google/login", confirmedJSON(s, "auth login", s.signInToGoogle))
-	mux.Handle("POST /google/pick", confirmedJSON(s, "auth login", s.pickOnGoogle)) // picking is a sign-in too
+	mux.Handle("POST /google/client", confirmedJSON(s, unaudited, onDriveFolder(s, saveGoogleClient)))
+	mux.Handle("POST /google/login", confirmedJSON(s, "auth login", onDriveFolder(s, s.signInToGoogle)))
+	// Picking is a sign-in too.
+	mux.Handle("POST /google/pick", confirmedJSON(s, "auth login", onDriveFolder(s, s.pickOnGoogle)))
 	mux.Handle("POST /google/cancel", signedInJSON(s, unaudited, s.cancelGoogleVisit))
 	mux.Handle("POST /google/logout", confirmedJSON(s, "auth logout", s.signOutOfGoogle))
 }
@@ -33,6 +35,7 @@ func (s *Server) driveRoutes(mux *http.ServeMux) {
 type driveFolder struct {
 	workspace policy.Workspace
 	account   policy.Google
+	signIn    *auth.Account
 	set       workspace.Set
 }
 
@@ -47,7 +50,28 @@ func (s *Server) driveFolder(id string) (driveFolder, error) {
 		return driveFolder{}, fault.New(fault.NotFound, "That folder is not in your list. Look under Folders.")
 	}
 	folder := driveFolder{workspace: w, account: set.Policy.GoogleAccount(w.Account), set: set}
+	folder.signIn = s.home.Google.For(folder.account).Account
 	return folder, settings.CheckOnDrive(w)
+}
+
+// A driveRequest is a request about one Drive workspace. Each route reads the fields that it needs.
+type driveRequest struct {
+	Workspace string `json:"workspace"`
+	KeptScope bool   `json:"keptScope"` // the person has just chosen to stay with drive.file
+	File      string `json:"file"`      // the content of an OAuth client's file
+}
+
+// onDriveFolder makes a handler that is given the Drive workspace which its request names.
+func onDriveFolder[Out any](
+	s *Server, handle func(*exchange, driveFolder, driveRequest) (Out, error),
+) func(*exchange, driveRequest) (Out, error) {
+	return func(ex *exchange, in driveRequest) (out Out, err error) {
+		folder, err := s.driveFolder(in.Workspace)
+		if err != nil {
+			return out, err
+		}
+		return handle(ex, folder, in)
+	}
 }
 
 // addDriveFolder prepares to declare a folder on Drive, which may be declared already.

@@ -91,12 +91,6 @@ func wordsForPage(err error, account string) string {
 	).Replace(fault.From(err).Message)
 }
 
-// A driveStepRequest asks what the person must do next for a folder.
-type driveStepRequest struct {
-	Workspace string `json:"workspace"`
-	KeptScope bool   `json:"keptScope"` // they have just chosen to stay with drive.file
-}
-
 // A driveStep is one step of the set-up.
 type driveStep struct {
 	driveFinding
@@ -109,20 +103,11 @@ type driveStep struct {
 	RESTWarning  string
 }
 
-// An htmlPart is a part of a page, for the script to put in place.
-type htmlPart struct {
-	HTML string `json:"html"`
-}
-
-func (s *Server) nextDriveStep(ex *exchange, in driveStepRequest) (htmlPart, error) {
-	folder, err := s.driveFolder(in.Workspace)
-	if err != nil {
-		return htmlPart{}, err
-	}
+func (s *Server) nextDriveStep(ex *exchange, folder driveFolder, in driveRequest) (htmlPart, error) {
 	step := driveStep{
 		driveFinding: s.findInDrive(ex.Context(), folder),
 		PerFile:      folder.account.PerFile(),
-		HasClient:    s.home.Google.For(folder.account).Account.CheckClient() == nil,
+		HasClient:    folder.signIn.CheckClient() == nil,
 		OnMCP:        folder.account.Route != policy.RouteREST,
 		PersonalMode: auth.PersonalModeURL,
 		RESTWarning:  doctor.RESTWarning,
@@ -152,11 +137,7 @@ type driveCheck struct {
 }
 
 // checkDriveCard lists a Drive folder for its card, which the script fills in once the page has been drawn.
-func (s *Server) checkDriveCard(ex *exchange, in settingsRequest) (driveCheck, error) {
-	folder, err := s.driveFolder(in.Workspace)
-	if err != nil {
-		return driveCheck{}, err
-	}
+func (s *Server) checkDriveCard(ex *exchange, folder driveFolder, _ driveRequest) (driveCheck, error) {
 	found := s.findInDrive(ex.Context(), folder)
 	check := driveCheck{
 		Tone:    "warn",

@@ -12,6 +12,8 @@ import (
 	"remit/internal/policy"
 	"remit/internal/settings"
 	"remit/internal/text"
+	"remit/internal/web/chooser"
+	"remit/internal/web/settingswords"
 )
 
 func (s *Server) folderRoutes(mux *http.ServeMux) {
@@ -48,7 +50,7 @@ type foldersView struct {
 
 // A folderOffer is a folder that the bundle's settings name, and that waits for the person's answer.
 type folderOffer struct {
-	folderLink
+	chooser.Folder
 	Problem string // why it cannot be accepted
 }
 
@@ -77,7 +79,7 @@ func (s *Server) foldersPage(*exchange) (pageData[*foldersView], error) {
 
 	waiting, err := s.home.WaitingFolders()
 	for _, path := range waiting {
-		view.Offers = append(view.Offers, folderOffer{folderLink: linkTo(path), Problem: s.folderProblem(path)})
+		view.Offers = append(view.Offers, folderOffer{Folder: chooser.At(path), Problem: s.folderProblem(path)})
 	}
 	return page, err
 }
@@ -89,7 +91,7 @@ func (s *Server) describeFolders(view *foldersView, trust *settings.Change) erro
 		return err
 	}
 	for _, w := range trust.Policy.Workspaces {
-		card := folderCard{Workspace: w, Where: placeWords(w), May: writesWords[string(w.Writes)]}
+		card := folderCard{Workspace: w, Where: placeWords(w), May: settingswords.Writes(w.Writes)}
 		card.NotInBundle = !bundle.Serves(w)
 		if w.Kind == policy.Local {
 			card.Problem = s.localProblem(w, trust.Roots)

@@ -35,18 +35,8 @@ func (s *Server) accountCards(p *policy.Policy) (cards []accountCard) {
 	return cards
 }
 
-// A clientUpload is the file of an OAuth client, for the account of a workspace.
-type clientUpload struct {
-	Workspace string `json:"workspace"`
-	File      string `json:"file"`
-}
-
-func (s *Server) saveGoogleClient(_ *exchange, in clientUpload) (empty, error) {
-	folder, err := s.driveFolder(in.Workspace)
-	if err != nil {
-		return empty{}, err
-	}
-	return empty{}, s.home.Google.For(folder.account).Account.SaveClient([]byte(in.File))
+func saveGoogleClient(_ *exchange, folder driveFolder, in driveRequest) (empty, error) {
+	return empty{}, folder.signIn.SaveClient([]byte(in.File))
 }
 
 // A googleVisit lets one request at a time wait for a person who is on one of Google's pages.
@@ -90,17 +80,13 @@ type visitLine struct {
 // visitGoogle runs a flow that takes the person to Google, for the account of a workspace. The flow lasts no longer
 // than its request, so it ends when the person leaves the page.
 func (s *Server) visitGoogle(
-	ex *exchange, workspace string, flow func(context.Context, driveFolder, *auth.Account, auth.Browser) error,
+	ex *exchange, folder driveFolder, flow func(context.Context, auth.Browser) error,
 ) (visitLine, error) {
-	folder, err := s.driveFolder(workspace)
-	if err != nil {
-		return visitLine{}, err
-	}
 	ex.entry.Subject = folder.workspace.Account
 	ctx, finish := s.googleVisit.begin(ex.Context())
 	defer finish()
 
-	err = flow(ctx, folder, s.home.Google.For(folder.account).Account, auth.Browser{Visit: func(url string) {
+	err := flow(ctx, auth.Browser{Visit: func(url string) {
 		// If the browser has gone, the request's context ends the flow.
 		_ = json.NewEncoder(ex.w).Encode(visitLine{URL: url})
 		_ = http.NewResponseController(ex.w).Flush()
@@ -118,22 +104,22 @@ func (s *Server) visitGoogle(
 	return visitLine{Done: !abandoned}, nil
 }
 
-func (s *Server) signInToGoogle(ex *exchange, in settingsRequest) (visitLine, error) {
-	login := func(ctx context.Context, folder driveFolder, account *auth.Account, browser auth.Browser) error {
+func (s *Server) signInToGoogle(ex *exchange, folder driveFolder, _ driveRequest) (visitLine, error) {
+	login := func(ctx context.Context, browser auth.Browser) error {
 		services := google.ServicesOf(folder.set.Policy, folder.workspace.Account)
-		_, err := account.Login(ctx, slices.Contains(services, google.SheetsService), browser)
+		_, err := folder.signIn.Login(ctx, slices.Contains(services, google.SheetsService), browser)
 		return err
 	}
-	return s.visitGoogle(ex, in.Workspace, login)
+	return s.visitGoogle(ex, folder, login)
 }
 
 // pickOnGoogle opens Google's Picker. What is picked inside the folder needs no grant, so none is recorded.
-func (s *Server) pickOnGoogle(ex *exchange, in settingsRequest) (visitLine, error) {
-	pick := func(ctx context.Context, _ driveFolder, account *auth.Account, browser auth.Browser) error {
-		_, err := account.Pick(ctx, browser)
+func (s *Server) pickOnGoogle(ex *exchange, folder driveFolder, _ driveRequest) (visitLine, error) {
+	pick := func(ctx context.Context, browser auth.Browser) error {
+		_, err := folder.signIn.Pick(ctx, browser)
 		return err
 	}
-	return s.visitGoogle(ex, in.Workspace, pick)
+	return s.visitGoogle(ex, folder, pick)
 }
 
 func (s *Server) cancelGoogleVisit(*exchange, empty) (empty, error) {

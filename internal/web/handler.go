@@ -64,6 +64,16 @@ func (s *Server) recordsEngine(ex *exchange) engine.Session {
 // empty is the type of a JSON request or response that has no fields.
 type empty struct{}
 
+// An htmlPart is a part of a page, for the script to put in place.
+type htmlPart struct {
+	HTML string `json:"html"`
+}
+
+// A proposedResponse names a new plan, whose page the script then opens.
+type proposedResponse struct {
+	ID string `json:"id"`
+}
+
 // An errorResponse is an error as the script receives it.
 type errorResponse struct {
 	Code    fault.Code `json:"code"`

@@ -141,13 +141,8 @@ func findingOf(check doctor.Check) finding {
 	return found
 }
 
-// A checksResponse is the findings, for the script to put in place.
-type checksResponse struct {
-	HTML string `json:"html"`
-}
-
 // runChecks is `remit doctor`. It also lists the steps in doubt.
-func (s *Server) runChecks(ex *exchange, _ empty) (checksResponse, error) {
+func (s *Server) runChecks(ex *exchange, _ empty) (htmlPart, error) {
 	var view healthView
 	checks := doctor.Diagnose(ex.Context(), s.home).Checks
 	var err error
@@ -158,5 +153,5 @@ func (s *Server) runChecks(ex *exchange, _ empty) (checksResponse, error) {
 		view.add(check)
 	}
 	html, err := fragment("findings", view)
-	return checksResponse{HTML: html}, err
+	return htmlPart{HTML: html}, err
 }

@@ -27,13 +27,13 @@ type proveRequest struct {
 }
 
 // prove is `remit doctor --prove`.
-func (s *Server) prove(ex *exchange, in proveRequest) (checksResponse, error) {
+func (s *Server) prove(ex *exchange, in proveRequest) (htmlPart, error) {
 	if in.Workspace == "" {
-		return checksResponse{}, fault.New(fault.InvalidArgument, "No folder was chosen. Reload the page.")
+		return htmlPart{}, fault.New(fault.InvalidArgument, "No folder was chosen. Reload the page.")
 	}
 	found, err := doctor.Prove(ex.Context(), s.home, &ex.entry, in.Workspace)
 	if err != nil {
-		return checksResponse{}, err
+		return htmlPart{}, err
 	}
 	var view healthView
 	for _, check := range found.Checks {
@@ -42,7 +42,7 @@ func (s *Server) prove(ex *exchange, in proveRequest) (checksResponse, error) {
 		}
 	}
 	html, err := fragment("proof", view)
-	return checksResponse{HTML: html}, err
+	return htmlPart{HTML: html}, err
 }
 
 type clearRequest struct {

@@ -3,7 +3,6 @@ package web
 import (
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"slices"
 
 	"remit/internal/engine"
@@ -11,7 +10,7 @@ import (
 )
 
 const (
-	// pageRows is the length of a page of history or of the log.
+	// pageRows is the length of a page of plans.
 	pageRows = 100
 	// listSteps is the most steps that are read for one page of cards. A plan that does not fit gets a tally in place
 	// of its headline.
@@ -81,7 +80,7 @@ func (s *Server) listOf(ex *exchange, waiting bool, known string) (*listView, er
 			continue
 		}
 		if len(list.Cards) == pageRows {
-			list.Older = olderPageURL(ex, list.Cards[pageRows-1].ID)
+			list.Older = ex.URL.Path + "?before=" + list.Cards[pageRows-1].ID
 			break
 		}
 		shown, err := s.cardOf(ex, records, p)
@@ -122,11 +121,4 @@ func replacementsIn(all []store.Proposal) map[string]string {
 		}
 	}
 	return replacements
-}
-
-// olderPageURL returns the request's address, with its filters, changed to list what came before id.
-func olderPageURL(ex *exchange, id string) string {
-	query := ex.URL.Query()
-	query.Set("before", id)
-	return (&url.URL{Path: ex.URL.Path, RawQuery: query.Encode()}).String()
 }

@@ -104,20 +104,16 @@ type folderRequest struct {
 	Drawn int    `json:"drawn"` // how many of the folder's items are drawn
 }
 
-type folderResponse struct {
-	HTML string `json:"html"`
-}
-
 // openFolder returns the list of a folder's items again, with more of them.
-func (s *Server) openFolder(ex *exchange, in folderRequest) (folderResponse, error) {
+func (s *Server) openFolder(ex *exchange, in folderRequest) (htmlPart, error) {
 	records := s.recordsEngine(ex)
 	p, err := records.Get(ex.Context(), ex.PathValue("id"))
 	if err != nil {
-		return folderResponse{}, err
+		return htmlPart{}, err
 	}
 	loaded, err := records.Load(p)
 	if err != nil {
-		return folderResponse{}, err
+		return htmlPart{}, err
 	}
 	steps, staying := loaded.Steps, stepsInEffect(loaded)
 	if engine.CheckOpen(p) == nil {
@@ -134,12 +130,12 @@ func (s *Server) openFolder(ex *exchange, in folderRequest) (folderResponse, err
 	for position := range strings.SplitSeq(in.At, ".") {
 		i, err := strconv.Atoi(position)
 		if err != nil || i < 0 || i >= len(items) || in.Shown != p.PlanHash {
-			return folderResponse{}, fault.New(fault.PlanStale, "The plan has changed. Reload the page.")
+			return htmlPart{}, fault.New(fault.PlanStale, "The plan has changed. Reload the page.")
 		}
 		folder = items[i]
 		items = folder.Children()
 	}
 	ofEach := min(max(in.Drawn, 0), len(items)) + moreItems
 	html, err := fragment("items", outlineOf(folder, in.At, 2*ofEach+outlineItems, ofEach, p.Status))
-	return folderResponse{HTML: html}, err
+	return htmlPart{HTML: html}, err
 }

@@ -8,6 +8,7 @@ import (
 	"remit/internal/fault"
 	"remit/internal/policy"
 	"remit/internal/settings"
+	"remit/internal/web/settingswords"
 )
 
 // A settingsRequest asks for one change to the configuration. Each route reads the fields that it needs.
@@ -92,14 +93,14 @@ func (s *Server) checkNoLockOut(change *settings.Change) error {
 // A settingsChangeView is all that a person is shown of a change before they agree to it.
 type settingsChangeView struct {
 	Digest       string
-	Groups       []settingsGroup
+	Groups       []settingswords.Group
 	Notes        []string
 	EarlierEdits bool     // the file has edits that are not trusted yet, which are pinned too
 	Stopped      []string // the routines that would not run afterwards
 }
 
 func (s *Server) viewOfChange(change *settings.Change) (settingsChangeView, error) {
-	view := settingsChangeView{Digest: change.Digest(), Groups: settingsGroups(change)}
+	view := settingsChangeView{Digest: change.Digest(), Groups: settingswords.Groups(change)}
 	view.Notes = slices.Clone(change.Notes)
 	for _, added := range change.Added {
 		if root := change.RootOf(added); root != "" && root != added.Path {

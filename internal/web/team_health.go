@@ -26,7 +26,7 @@ func (s *Server) teamHealthRoutes(mux router) {
 
 // runOwnChecks looks at the person's workspaces and their unfinished plans. It does not run doctor, whose findings
 // are about the host and everyone's workspaces.
-func (s *Server) runOwnChecks(ex *exchange, _ empty) (checksResponse, error) {
+func (s *Server) runOwnChecks(ex *exchange, _ empty) (htmlPart, error) {
 	var view healthView
 	var err error
 	if view.Doubts, err = s.doubts(ex); err != nil {
@@ -45,7 +45,7 @@ func (s *Server) runOwnChecks(ex *exchange, _ empty) (checksResponse, error) {
 
 	interrupted, err := records.List(ex.Context(), store.Interrupted)
 	if err != nil {
-		return checksResponse{}, err
+		return htmlPart{}, err
 	}
 	words := topicWordings[doctor.Plans]
 	for _, p := range interrupted {
@@ -57,7 +57,7 @@ func (s *Server) runOwnChecks(ex *exchange, _ empty) (checksResponse, error) {
 		})
 	}
 	html, err := fragment("findings", view)
-	return checksResponse{HTML: html}, err
+	return htmlPart{HTML: html}, err
 }
 
 // checkWorkspace opens one of the person's workspaces, and returns what there is to say of it.

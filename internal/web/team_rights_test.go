@@ -168,7 +168,7 @@ func TestAnAuthorCannotApproveWhereASeparateApproverIsRequired(t *testing.T) {
 	ann.post("/plans/"+p.ID+"/approve", request).wants(http.StatusForbidden, "cannot approve it")
 	bob.approveAndApply(p) // with the hash that it began with
 
-	undo, err := r.home.Log.Store.Proposal(decoded[undoResponse](bob.post("/plans/"+p.ID+"/undo", empty{})).ID)
+	undo, err := r.home.Log.Store.Proposal(decoded[proposedResponse](bob.post("/plans/"+p.ID+"/undo", empty{})).ID)
 	noError(t, err)
 	bob.approve(undo).wants(http.StatusForbidden, "cannot approve it")
 	ann.approveAndApply(undo)

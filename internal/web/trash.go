@@ -210,11 +210,6 @@ type restoreRequest struct {
 	Steps []int `json:"steps"`
 }
 
-// A proposedResponse names a new plan, whose page the script then opens.
-type proposedResponse struct {
-	ID string `json:"id"`
-}
-
 // restore proposes the plan that brings some items back, which is then reviewed like any other.
 func (s *Server) restore(ex *exchange, in restoreRequest) (proposedResponse, error) {
 	changes, err := s.trustedEngine(ex)

@@ -2,6 +2,10 @@
 // folders, the trash and passkeys are managed. One person's pages are served by a process of their own. Only
 // ClientApp, OpenSignedIn and TeamHandler run in the MCP server's process, which is handed them and cannot import
 // this package.
+//
+// Each page has a file with its routes, such as plan.go, folders.go or trash.go, and a template of that name in pages.
+// Server.routes and Server.teamRoutes list them all, and handler.go has what every handler is made with. The packages
+// beneath this one, but for signin, only prepare what a page shows.
 package web
 
 import (

@@ -72,15 +72,6 @@ func personal[In, Out any](handle func(*exchange, In) (Out, error)) func(*exchan
 	}
 }
 
-// escapeLines is text.Escape for a text whose line breaks stay line breaks.
-func escapeLines(s string) string {
-	lines := strings.Split(s, "\n")
-	for i, line := range lines {
-		lines[i] = text.EscapeLine(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
 // A leftOutView is something that was asked for, and is not part of a plan.
 type leftOutView struct {
 	Summary string

@@ -1,4 +1,6 @@
-package web
+// Package activitywords puts what package activity finds into the words and links of the review page: the days of an
+// account, and the story of a file. It reads no record itself.
+package activitywords
 
 import (
 	"cmp"
@@ -21,25 +23,25 @@ const (
 	linesOfPage   = 500
 )
 
-// A dayView is one day of the account.
-type dayView struct {
+// A Day is one day of the account.
+type Day struct {
 	Title   string // such as "Yesterday"
 	Date    string // in full, if Title does not say it
 	Part    string // which part of the day this is, if not all of it
 	Summary string
-	Lists   []listOfLines
+	Lists   []List
 }
 
-// A listOfLines is one part of a day: the events of one kind, or the changes of one plan.
-type listOfLines struct {
+// A List is one part of a day: the events of one kind, or the changes of one plan.
+type List struct {
 	Key     string // names it in an address
-	Title   phrase
+	Title   Phrase
 	Size    string
 	Notes   []string
 	Folded  bool
-	Lines   []activityLine
-	More    phrase // leads to the lines that follow these
-	Earlier phrase // and to those before them
+	Lines   []Line
+	More    Phrase // leads to the lines that follow these
+	Earlier Phrase // and to those before them
 }
 
 // eventLists gives the order of a day's lists, and what each is called. The plans come in place of the empty kind.
@@ -67,18 +69,33 @@ var eventLists = []struct {
 	{kind: activity.Failed, title: "What did not work", folded: true},
 }
 
-// A dayWriter puts days into words for one request.
-type dayWriter struct {
-	activityWriter
-	address *url.URL
-	now     time.Time
-	only    string // the Key of the one list to show, or ""
-	skip    int    // how many of that list's lines come before this page
+// A Page says which part of an account a request asks for.
+type Page struct {
+	Address         *url.URL
+	Now             time.Time
+	Only            string // the Key of the one list to show, or ""
+	Skip            int    // how many of that list's lines come before this page
+	NamesWorkspaces bool   // there are several, so a file's must be said
 }
 
-func (w dayWriter) day(day *activity.Day) dayView {
-	view := dayView{Title: longDate(day.Date), Summary: summaryOf(day)}
-	switch today := activity.StartOfDay(w.now.Local()); {
+// Days puts the days of an account into words.
+func Days(account activity.Account, page Page) (days []Day) {
+	w := dayWriter{writer: writer{namesWorkspaces: page.NamesWorkspaces}, Page: page}
+	for _, day := range account.Days {
+		days = append(days, w.day(day))
+	}
+	return days
+}
+
+// A dayWriter puts days into words for one request.
+type dayWriter struct {
+	writer
+	Page
+}
+
+func (w dayWriter) day(day *activity.Day) Day {
+	view := Day{Title: longDate(day.Date), Summary: summaryOf(day)}
+	switch today := activity.StartOfDay(w.Now.Local()); {
 	case day.Date.Equal(today):
 		view.Title, view.Date = "Today", view.Title
 	case activity.NextDay(day.Date).Equal(today):
@@ -93,15 +110,15 @@ func (w dayWriter) day(day *activity.Day) dayView {
 		if shape.kind == "" {
 			view.Lists = append(view.Lists, w.planLists(day)...)
 		} else if len(events) > 0 && w.shows(string(shape.kind)) {
-			list := listOfLines{Key: string(shape.kind), Title: phrase{Text: shape.title}}
+			list := List{Key: string(shape.kind), Title: Phrase{Text: shape.title}}
 			if events[0].By != "" {
 				list.Title.Text = "What people did"
 			}
-			list.Folded = shape.folded && w.only == ""
+			list.Folded = shape.folded && w.Only == ""
 			if shape.note != "" {
 				list.Notes = []string{shape.note}
 			}
-			first, end := w.page(&list, day, len(events), linesOfEvents)
+			first, end := w.paginate(&list, day, len(events), linesOfEvents)
 			for _, event := range events[first:end] {
 				list.Lines = append(list.Lines, w.eventLine(event))
 			}
@@ -111,15 +128,15 @@ func (w dayWriter) day(day *activity.Day) dayView {
 	return view
 }
 
-func (w dayWriter) shows(key string) bool { return w.only == "" || w.only == key }
+func (w dayWriter) shows(key string) bool { return w.Only == "" || w.Only == key }
 
-func (w dayWriter) planLists(day *activity.Day) (lists []listOfLines) {
+func (w dayWriter) planLists(day *activity.Day) (lists []List) {
 	for _, run := range day.Runs {
 		if !w.shows(run.ID) {
 			continue
 		}
-		list := listOfLines{Key: run.ID, Title: planLink(run.ID, runTitle(run)), Notes: runNotes(run)}
-		first, end := w.page(&list, day, len(run.Changes), linesOfPlan)
+		list := List{Key: run.ID, Title: planLink(run.ID, runTitle(run)), Notes: runNotes(run)}
+		first, end := w.paginate(&list, day, len(run.Changes), linesOfPlan)
 		for _, change := range run.Changes[first:end] {
 			list.Lines = append(list.Lines, w.changeLine(run, change))
 		}
@@ -128,34 +145,34 @@ func (w dayWriter) planLists(day *activity.Day) (lists []listOfLines) {
 	return lists
 }
 
-// page returns which of a list's lines to show, and gives the list its size and its links to the others.
-func (w dayWriter) page(list *listOfLines, day *activity.Day, total, among int) (first, end int) {
+// paginate returns which of a list's lines to show, and gives the list its size and its links to the others.
+func (w dayWriter) paginate(list *List, day *activity.Day, total, among int) (first, end int) {
 	date := day.Date.Format(time.DateOnly)
 	from := func(skip int) string {
 		changes := map[string]string{"from": date, "to": date, "show": list.Key, "skip": strconv.Itoa(skip)}
-		return changedURL(w.address, changes)
+		return ChangedURL(w.Address, changes)
 	}
 	comma := func(n int) string { return humanize.Comma(int64(n)) }
 	if total > 0 {
 		list.Size = comma(total)
 	}
-	if w.only == "" {
+	if w.Only == "" {
 		if total > among {
-			list.More = phrase{Text: comma(total-among) + " more. Show all " + comma(total), URL: from(0)}
+			list.More = Phrase{Text: comma(total-among) + " more. Show all " + comma(total), URL: from(0)}
 		}
 		return 0, min(total, among)
 	}
 
-	first = min(w.skip, max(total-1, 0))
+	first = min(w.Skip, max(total-1, 0))
 	end = min(total, first+linesOfPage)
 	if end-first < total {
 		list.Size = comma(first+1) + " to " + comma(end) + " of " + comma(total)
 	}
 	if first > 0 {
-		list.Earlier = phrase{Text: "Previous page", URL: from(max(first-linesOfPage, 0))}
+		list.Earlier = Phrase{Text: "Previous page", URL: from(max(first-linesOfPage, 0))}
 	}
 	if end < total {
-		list.More = phrase{Text: "Next page", URL: from(end)}
+		list.More = Phrase{Text: "Next page", URL: from(end)}
 	}
 	return first, end
 }

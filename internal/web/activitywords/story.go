@@ -1,50 +1,34 @@
-package web
+package activitywords
 
 import (
-	"strconv"
-
-	"remit/internal/fault"
 	"remit/internal/feature/activity"
 	"remit/internal/plan"
 	"remit/internal/text"
 	"remit/internal/tree"
 )
 
-// A storyView is the data of the page of one file's story.
-type storyView struct {
-	Whereabouts    activityLine
-	Days           []storyDay // oldest first
+// A Story is the data of the page of one file's story.
+type Story struct {
+	Title          string // escaped
+	Whereabouts    Line
+	Days           []StoryDay // oldest first
 	Earlier, Later string     // the addresses of what this page leaves out
 }
 
-// A storyDay is the part of a story that happened on one day.
-type storyDay struct {
+// A StoryDay is the part of a story that happened on one day.
+type StoryDay struct {
 	Date  string
-	Lines []activityLine
+	Lines []Line
 }
 
-func (s *Server) storyPage(ex *exchange) (pageData[*storyView], error) {
-	at := activity.Position{
-		File:      activity.File{Workspace: ex.FormValue("workspace"), Path: ex.FormValue("path")},
-		TrashedBy: ex.FormValue("trashed"),
-	}
-	at.Row, _ = strconv.ParseInt(ex.FormValue("row"), 10, 64) // with none, it is the file that has the path now
-	at.Step, _ = strconv.Atoi(ex.FormValue("step"))
-	if at.Workspace == "" || at.Path == "" {
-		return pageData[*storyView]{}, fault.New(fault.InvalidArgument,
-			"This address names no file. Go to Activity, and choose one there.")
-	}
-	story, err := s.activityReader(ex).Story(at)
-	if err != nil {
-		return pageData[*storyView]{}, err
-	}
-
-	view := &storyView{Whereabouts: whereabouts(story)}
+// StoryOf puts into words the story of the file at a position.
+func StoryOf(at activity.Position, story activity.Story) *Story {
+	view := &Story{Title: titleOf(at), Whereabouts: whereabouts(story)}
 	if story.Earlier != nil {
-		view.Earlier = storyURL(*story.Earlier)
+		view.Earlier = StoryURL(*story.Earlier)
 	}
 	if story.Later != nil {
-		view.Later = storyURL(*story.Later)
+		view.Later = StoryURL(*story.Later)
 	}
 	for _, entry := range story.Entries {
 		if entry.Event != nil {
@@ -53,25 +37,29 @@ func (s *Server) storyPage(ex *exchange) (pageData[*storyView], error) {
 			view.add(longDate(entry.Run.At), storyChangeLine(entry))
 		}
 	}
-	title := tree.Name(at.Path)
-	if isMessage(at.File) {
-		title = "A message"
-	} else if at.RemoteID() != "" {
-		title = "An item on Google"
-	}
-	return titled(text.Escape(title), view), nil
+	return view
 }
 
-func (view *storyView) add(date string, line activityLine) {
+func titleOf(at activity.Position) string {
+	switch {
+	case isMessage(at.File):
+		return "A message"
+	case at.RemoteID() != "":
+		return "An item on Google"
+	}
+	return text.Escape(tree.Name(at.Path))
+}
+
+func (view *Story) add(date string, line Line) {
 	if len(view.Days) == 0 || view.Days[len(view.Days)-1].Date != date {
-		view.Days = append(view.Days, storyDay{Date: date})
+		view.Days = append(view.Days, StoryDay{Date: date})
 	}
 	day := &view.Days[len(view.Days)-1]
 	day.Lines = append(day.Lines, line)
 }
 
 // whereabouts says where a story leaves its file.
-func whereabouts(story activity.Story) (line activityLine) {
+func whereabouts(story activity.Story) (line Line) {
 	switch {
 	case story.End.RemoteID() != "":
 		line.say("The record knows it by its id:")
@@ -84,25 +72,25 @@ func whereabouts(story activity.Story) (line activityLine) {
 	default:
 		line.say("Last known at")
 	}
-	line.add(activityWriter{namesWorkspaces: true}.name(story.End.File))
+	line.add(writer{namesWorkspaces: true}.name(story.End.File))
 	return line
 }
 
-func storyEventLine(e *activity.Event) activityLine {
+func storyEventLine(e *activity.Event) Line {
 	words := storyWords[e.Kind]
-	line := activityLine{Label: words.label, Tone: words.tone, Remark: remarkOn(e), When: timeSpan(e.First, e.Last)}
+	line := Line{Label: words.label, Tone: words.tone, Remark: remarkOn(e), When: timeSpan(e.First, e.Last)}
 	if e.Count > 1 {
 		words.sentence += " " + howOften(e.Count)
 	}
 	line.say(words.sentence + ", as")
-	line.add(activityWriter{}.name(e.File))
+	line.add(writer{}.name(e.File))
 	return line
 }
 
-func storyChangeLine(entry activity.Entry) activityLine {
+func storyChangeLine(entry activity.Entry) Line {
 	run, c := *entry.Run, entry.Change
-	names := activityWriter{namesWorkspaces: c.To.Path != "" && c.To.Workspace != c.File.Workspace}
-	line := activityLine{Label: changeLabel(c), Tone: string(c.Effect.Mark()), When: timeOfDay(run.At)}
+	names := writer{namesWorkspaces: c.To.Path != "" && c.To.Workspace != c.File.Workspace}
+	line := Line{Label: changeLabel(c), Tone: string(c.Effect.Mark()), When: timeOfDay(run.At)}
 	switch {
 	case c.Label != "":
 		line.say(c.Label)

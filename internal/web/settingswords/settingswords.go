@@ -1,4 +1,6 @@
-package web
+// Package settingswords puts a change to the configuration into plain words, which a person reads on the review page
+// before they agree to it.
+package settingswords
 
 import (
 	"cmp"
@@ -11,15 +13,15 @@ import (
 	"remit/internal/settings"
 )
 
-// A settingsGroup is the changes to one workspace, task or section of the configuration, in plain words.
-type settingsGroup struct {
+// A Group is the changes to one workspace, task or section of the configuration, in plain words.
+type Group struct {
 	Title   string
 	Warning string // that the workspace's new place is very wide
-	Rows    []settingsRow
+	Rows    []Row
 }
 
-// A settingsRow is the change of one setting. Was or Now is "" where the setting is absent and has no default.
-type settingsRow struct {
+// A Row is the change of one setting. Was or Now is "" where the setting is absent and has no default.
+type Row struct {
 	Label, Was, Now string
 	Warning         string // why the new value deserves a second look
 	NewPlace        string // the path of a local folder that the setting would put within reach
@@ -47,6 +49,9 @@ var (
 		warning: "Check that nothing private comes into view. A name that starts with ! is no longer hidden.",
 	}
 )
+
+// Writes says what a write mode lets an assistant do.
+func Writes(mode policy.Writes) string { return writesWords[string(mode)] }
 
 // wordings has the settings by key, with the name of a workspace or task left out. Any other is shown by its key.
 var wordings = map[string]wording{
@@ -152,13 +157,13 @@ var sectionTitles = map[string]string{
 // namedKey matches the key of a setting of a workspace or a task, whose name is quoted if it has a dot.
 var namedKey = regexp.MustCompile(`^(workspaces|tasks)\.("[^"]*"|[^."]*)\.(.*)$`)
 
-// settingsGroups puts every difference of a change into words.
-func settingsGroups(change *settings.Change) (groups []settingsGroup) {
-	add := func(title string, row settingsRow) {
-		i := slices.IndexFunc(groups, func(group settingsGroup) bool { return group.Title == title })
+// Groups puts every difference of a change into words.
+func Groups(change *settings.Change) (groups []Group) {
+	add := func(title string, row Row) {
+		i := slices.IndexFunc(groups, func(group Group) bool { return group.Title == title })
 		if i < 0 {
 			i = len(groups)
-			groups = append(groups, settingsGroup{Title: title})
+			groups = append(groups, Group{Title: title})
 		}
 		group := &groups[i]
 		group.Warning = cmp.Or(group.Warning, settings.WideWarning(row.NewPlace))
@@ -172,10 +177,10 @@ func settingsGroups(change *settings.Change) (groups []settingsGroup) {
 		add(wordValue(change, value))
 	}
 	for _, root := range change.Roots {
-		row := settingsRow{Label: "Its place leads to", Was: root.Was, Now: root.Now, NewPlace: root.Now}
+		row := Row{Label: "Its place leads to", Was: root.Was, Now: root.Now, NewPlace: root.Now}
 		row.Warning = "This is not the folder that you chose. Trust it only if you moved the folder yourself."
 		if root.Disk {
-			row = settingsRow{Label: "Its disk", Was: root.Was, Now: root.Now}
+			row = Row{Label: "Its disk", Was: root.Was, Now: root.Now}
 			row.Warning = "If its usual disk is only unplugged, do not trust this. Plug the disk in."
 		}
 		add("Folder “"+root.Workspace+"”", row)
@@ -184,7 +189,7 @@ func settingsGroups(change *settings.Change) (groups []settingsGroup) {
 }
 
 // wordValue returns the row of one changed value, and the title of its group.
-func wordValue(change *settings.Change, value policy.Change) (title string, row settingsRow) {
+func wordValue(change *settings.Change, value policy.Change) (title string, row Row) {
 	if account := accountKey.FindStringSubmatch(value.Key); account != nil {
 		return wordAccountValue(change, account[1], account[2], value)
 	}
@@ -202,7 +207,7 @@ func wordValue(change *settings.Change, value policy.Change) (title string, row 
 
 	section, name, key := parts[1], strings.Trim(parts[2], `"`), parts[3]
 	row = wordings[section+"."+key].row(key, value)
-	removed := settingsRow{Label: row.Label, Was: row.Was, Removed: true}
+	removed := Row{Label: row.Label, Was: row.Was, Removed: true}
 	if section == "tasks" {
 		if _, kept := change.Policy.Tasks[name]; !kept {
 			return "No longer listed: program “" + name + "”", removed
@@ -235,8 +240,8 @@ func wordValue(change *settings.Change, value policy.Change) (title string, row 
 }
 
 // row words the change of a setting. key is its label if the wording has none.
-func (w wording) row(key string, value policy.Change) settingsRow {
-	row := settingsRow{
+func (w wording) row(key string, value policy.Change) Row {
+	row := Row{
 		Label: cmp.Or(w.label, strings.ReplaceAll(key, "_", " ")),
 		Was:   w.word(value.Was),
 		Now:   w.word(value.Now),
@@ -245,7 +250,7 @@ func (w wording) row(key string, value policy.Change) settingsRow {
 		row.Warning = w.warning
 	}
 	if row.Was == row.Now { // only the way in which it is written has changed
-		return settingsRow{Label: row.Label, Now: row.Now + " (as before)"}
+		return Row{Label: row.Label, Now: row.Now + " (as before)"}
 	}
 	return row
 }

@@ -1,4 +1,4 @@
-package web
+package chooser
 
 import (
 	"errors"
@@ -15,13 +15,13 @@ func TestTheChooserSaysWhenItLeavesFoldersOut(t *testing.T) {
 	for i := range maxSubfolders {
 		err = errors.Join(err, os.Mkdir(filepath.Join(dir, fmt.Sprintf("B%04d", i)), 0o700))
 	}
-	found, partial, errList := subfolders(dir)
+	found, partial, errList := Subfolders(dir)
 	if err != nil || errList != nil || partial || len(found) != maxSubfolders {
 		t.Fatalf("got %d folders, partial %t, %v, %v", len(found), partial, err, errList)
 	}
 
 	err = os.Mkdir(filepath.Join(dir, "a"), 0o700)
-	found, partial, errList = subfolders(dir)
+	found, partial, errList = Subfolders(dir)
 	if err != nil || errList != nil || !partial || len(found) != maxSubfolders || found[0].Name != "a" {
 		t.Fatalf("got %d folders, partial %t, %v, %v", len(found), partial, err, errList)
 	}

@@ -1,4 +1,4 @@
-package web
+package activitywords
 
 import (
 	"remit/internal/audit"

@@ -1,4 +1,4 @@
-package web
+package activitywords
 
 import (
 	"fmt"
@@ -16,9 +16,15 @@ func TestAnEmptyFolderIsNotSaidToBeTrashedWithItsFiles(t *testing.T) {
 		string(filestarget.Trash):        {"Trashed", "A folder, with all that was in it."},
 	} {
 		change := activity.Change{Op: op, Effect: plan.Removes, Folder: true, File: activity.File{Path: "Papers"}}
-		line := activityWriter{}.changeLine(activity.Run{}, change)
+		line := writer{}.changeLine(activity.Run{}, change)
 		if line.Label != want.label || !strings.Contains(fmt.Sprint(line), want.remark) {
 			t.Errorf("%s: got %+v, want %+v", op, line, want)
 		}
+	}
+}
+
+func TestAMessageIsNotCalledAnItemOfGoogles(t *testing.T) {
+	if got := (writer{}).name(activity.File{Path: "id:0a1b/4-17.eml"}).Text; got != "Message 0a1b/4-17.eml" {
+		t.Errorf("got %q", got)
 	}
 }

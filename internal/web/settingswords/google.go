@@ -1,4 +1,4 @@
-package web
+package settingswords
 
 import (
 	"regexp"
@@ -13,7 +13,7 @@ import (
 var accountKey = regexp.MustCompile(`^google\.accounts\.([^.]+)\.?(.*)$`)
 
 // wordAccountValue is wordValue for a setting of a named Google account.
-func wordAccountValue(change *settings.Change, name, key string, value policy.Change) (title string, row settingsRow) {
+func wordAccountValue(change *settings.Change, name, key string, value policy.Change) (title string, row Row) {
 	switch key {
 	case "":
 		row = wording{label: "Its settings", values: map[string]string{"{}": "The usual ones"}}.row(key, value)
@@ -23,7 +23,7 @@ func wordAccountValue(change *settings.Change, name, key string, value policy.Ch
 		row = wordings["google."+key].row(key, value)
 	}
 	if _, kept := change.Policy.GoogleAccounts[name]; !kept {
-		removed := settingsRow{Label: row.Label, Was: row.Was, Removed: true}
+		removed := Row{Label: row.Label, Was: row.Was, Removed: true}
 		return "No longer listed: Google account “" + name + "”", removed
 	}
 	return "Google account “" + name + "”", row
@@ -41,7 +41,7 @@ var scopeWords = map[string]string{
 var scopeName = regexp.MustCompile(`[\w.]+`)
 
 // scopesRow words a change of an account's scopes, and warns if Remit would reach more.
-func scopesRow(value policy.Change) settingsRow {
+func scopesRow(value policy.Change) Row {
 	was, wasWidth := wordScopes(value.Was)
 	now, nowWidth := wordScopes(value.Now)
 	row := wording{label: "Access to Google Drive"}.row("", policy.Change{Was: was, Now: now})

@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"context"
@@ -16,14 +16,14 @@ import (
 	"remit/internal/tools/proposalview"
 )
 
-// demoReceipts are in the demo's local folder besides demoFiles.
-var demoReceipts = []demoFile{
+// receipts are in the demo's local folder besides samples.
+var receipts = []sample{
 	{name: "order.eml", content: "From: Bookshop <orders@example.com>\nSubject: Your receipt\n" +
 		"Date: Mon, 11 May 2026 09:00:00 +0000\n\nAmount due: 23.90\n"},
 	{name: "download.html", content: "<html><body><h1>Rail ticket, 2 June</h1><p>Amount due: 41.20</p></body></html>"},
 }
 
-const demoPlan = `{"workspace": "downloads", "ops": [
+const folderPlan = `{"workspace": "downloads", "ops": [
   {"op": "move", "path": "invoice-march.txt", "to_workspace": "documents", "to": "Receipts/03 Invoice 1042.txt"},
   {"op": "move", "path": "invoice-april.txt", "to_workspace": "documents", "to": "Receipts/04 Invoice 1077.txt"},
   {"op": "move", "path": "order.eml", "to_workspace": "documents", "to": "Receipts/05 Bookshop.eml"},
@@ -36,19 +36,19 @@ const demoPlan = `{"workspace": "downloads", "ops": [
   {"op": "move", "path": ".env", "to_workspace": "documents", "to": "env.txt"}]}`
 
 // setUpFolder fills and declares two local folders, and returns the script for them.
-func (d *demo) setUpFolder(ctx context.Context) (demoScript, error) {
+func (d *demo) setUpFolder(ctx context.Context) (script, error) {
 	downloads, documents := filepath.Join(d.folder, "Downloads"), filepath.Join(d.folder, "Documents")
 	err := errors.Join(os.MkdirAll(downloads, 0o700), os.Mkdir(documents, 0o700))
-	for i, sample := range slices.Concat(demoFiles, demoReceipts) {
-		path := filepath.Join(downloads, sample.name)
+	for i, file := range slices.Concat(samples, receipts) {
+		path := filepath.Join(downloads, file.name)
 		modified := time.Now().AddDate(0, 0, i-30)
-		err = errors.Join(err, os.WriteFile(path, []byte(sample.content), 0o600), os.Chtimes(path, modified, modified))
+		err = errors.Join(err, os.WriteFile(path, []byte(file.content), 0o600), os.Chtimes(path, modified, modified))
 	}
 	if err == nil {
-		_, err = initConfig(d.home, policy.Declaration{Dirs: []string{downloads, documents}})
+		err = d.person.Init(policy.Declaration{Dirs: []string{downloads, documents}})
 	}
 
-	reading := []demoStep{
+	reading := []step{
 		{
 			title: "The assistant reads freely inside the folders that you declared",
 			run: func() error {
@@ -77,13 +77,13 @@ func (d *demo) setUpFolder(ctx context.Context) (demoScript, error) {
 		},
 	}
 
-	changing := d.changeSteps(ctx, demoPlan, "Every name, byte, mode and file time is back", d.contents)
-	organizing := demoStep{
+	changing := d.changeSteps(ctx, folderPlan, "Every name, byte, mode and file time is back", d.contents)
+	organizing := step{
 		title: "Or one call plans the tidying of the whole folder, for you to approve in the same way",
 		run:   func() error { return d.organize(ctx) },
 	}
-	return demoScript{
-		steps:    slices.Concat(reading, changing, []demoStep{organizing}),
+	return script{
+		steps:    slices.Concat(reading, changing, []step{organizing}),
 		lastLine: "The demo's folders and home are now removed. To serve a folder of your own: remit init FOLDER",
 	}, err
 }
@@ -95,10 +95,10 @@ func (d *demo) organize(ctx context.Context) error {
 		return err
 	}
 	var placed []string
-	for i, step := range p.Ops {
-		d.term.printf("     %s\n", p.Preview[i])
-		if step.Op == string(files.Move) {
-			placed = append(placed, step.To)
+	for i, op := range p.Ops {
+		d.printf("     %s\n", p.Preview[i])
+		if op.Op == string(files.Move) {
+			placed = append(placed, op.To)
 		}
 	}
 

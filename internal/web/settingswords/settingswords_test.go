@@ -1,4 +1,4 @@
-package web
+package settingswords
 
 import (
 	"fmt"
@@ -29,7 +29,7 @@ func TestEveryChangedSettingIsPutIntoWords(t *testing.T) {
 		Roots: []settings.RootChange{{Workspace: "a.b", Disk: true, Was: "one", Now: "two"}},
 	}
 	var got []string
-	for _, group := range settingsGroups(change) {
+	for _, group := range Groups(change) {
 		for _, row := range group.Rows {
 			warns := row.Warning != ""
 			got = append(got, fmt.Sprintf("%s|%s|%s|%s|%t", group.Title, row.Label, row.Was, row.Now, warns))
@@ -49,5 +49,15 @@ func TestEveryChangedSettingIsPutIntoWords(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestMailIsNotCalledAFolder(t *testing.T) {
+	group := Groups(&settings.Change{
+		Policy: &policy.Policy{Workspaces: []policy.Workspace{{ID: "mail", Kind: policy.Mail}}},
+		Values: []policy.Change{{Key: "workspaces.mail.imap", Now: "imaps://sam@imap.example.org"}},
+	})[0]
+	if want := "New mail account “mail”"; group.Title != want {
+		t.Errorf("got %q, want %q", group.Title, want)
 	}
 }

@@ -1,4 +1,4 @@
-package web
+package passage
 
 import (
 	"math/rand/v2"
@@ -9,7 +9,7 @@ import (
 )
 
 // drawn writes spans with [ ] round what is changed, and … for what is folded.
-func drawn(spans []spanView) (s string) {
+func drawn(spans []Span) (s string) {
 	for _, span := range spans {
 		switch {
 		case span.Fold != "":
@@ -33,7 +33,7 @@ func TestChangedWordsAreMarked(t *testing.T) {
 		{"今天很冷。\n", "今天很热。\n", "今天很[冷]。\n → 今天很[热]。\n"},
 		{`print this \x1b`, "print this \x1b", `print this [\x1b] → print this [\x1b]`},
 	} {
-		passage := passagesOf(text.DiffProposed([]byte(test.before), []byte(test.after), ""), false)[0]
+		passage := FromDiff(text.DiffProposed([]byte(test.before), []byte(test.after), ""), false)[0]
 		if got := drawn(passage.Before) + " → " + drawn(passage.After); got != test.want {
 			t.Errorf("got %q, want %q", got, test.want)
 		}
@@ -46,7 +46,7 @@ func TestTextThatOnlyLooksUnchangedIsShownAsWritten(t *testing.T) {
 		"@@ -1,1 +0,0 @@\n-" + line + "@@ -0,0 +1,1 @@\n+" + line,
 		"A program that expects another encoding reads the changed lines as:\n-" + line + "+" + line,
 	} {
-		passages := passagesOf(diff, true)
+		passages := FromDiff(diff, true)
 		if got := drawn(passages[len(passages)-1].After); got != "["+line+"]" {
 			t.Errorf("got %q of %.60q", got, diff)
 		}
@@ -66,7 +66,7 @@ func TestAPassageHasEveryByteAndFoldsNothingNew(t *testing.T) {
 		start, end := compose(), compose()
 		before := start + compose() + "old" + end + "\n" + compose()
 		after := start + "NEW" + compose() + "\n" + end
-		passages := passagesOf(text.DiffProposed([]byte(before), []byte(after), ""), false)
+		passages := FromDiff(text.DiffProposed([]byte(before), []byte(after), ""), false)
 		var was, now string
 		for _, span := range passages[0].Before {
 			was += span.Text

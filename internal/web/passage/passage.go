@@ -1,4 +1,6 @@
-package web
+// Package passage turns a unified diff into what the review page shows of an edit: each place in the text, before and
+// after, with the changed words marked and the long runs folded.
+package passage
 
 import (
 	"cmp"
@@ -19,17 +21,17 @@ const (
 	longBytes = 600
 )
 
-// A passageView is one place in a text, as it is before a step and after it. Or else it is only a Remark.
-type passageView struct {
+// A Passage is one place in a text, as it is before a step and after it. Or else it is only a Remark.
+type Passage struct {
 	Remark        string
 	Line          int // where it starts in the new text, from 1
-	Before, After []spanView
+	Before, After []Span
 	Marked        bool // the two have text in common, so what differs is marked
 	Long          bool // Before is long
 }
 
-// A spanView is a stretch of a passage. Joined, a side's spans are the whole of its text.
-type spanView struct {
+// A Span is a stretch of a passage. Joined, a side's spans are the whole of its text.
+type Span struct {
 	Text    string // escaped
 	Changed bool
 	Blank   bool   // it is only white space, which needs a sign to be seen
@@ -45,19 +47,19 @@ type hunk struct {
 	opaque bool
 }
 
-// passagesOf turns a step's diff into passages.
-func passagesOf(diff string, overwrites bool) (passages []passageView) {
+// FromDiff turns a step's diff into passages. If the step overwrites a whole file, less of the old text is unfolded.
+func FromDiff(diff string, overwrites bool) (passages []Passage) {
 	openLines := removedLines
 	if overwrites {
 		openLines = overwrittenLines
 	}
 	for _, h := range hunksOf(diff) {
 		if h.remark != "" {
-			passages = append(passages, passageView{Remark: text.Escape(h.remark)})
+			passages = append(passages, Passage{Remark: text.Escape(h.remark)})
 			continue
 		}
 		was, now := h.runs()
-		view := passageView{Line: h.line, Before: spansOf(was, openLines), After: spansOf(now, 0)}
+		view := Passage{Line: h.line, Before: spansOf(was, openLines), After: spansOf(now, 0)}
 		size := 0
 		for _, span := range view.Before {
 			view.Marked = view.Marked || !span.Changed
@@ -158,11 +160,11 @@ func joinRuns(runs []run) (joined []run) {
 
 // spansOf folds the middle of each long unchanged run. Unless openLines is 0, it also folds each changed run after
 // that many lines.
-func spansOf(runs []run, openLines int) (spans []spanView) {
+func spansOf(runs []run, openLines int) (spans []Span) {
 	add := func(s string, changed bool, fold string) {
 		if s != "" {
 			blank := changed && strings.TrimSpace(s) == ""
-			spans = append(spans, spanView{Text: escapeLines(s), Changed: changed, Blank: blank, Fold: fold})
+			spans = append(spans, Span{Text: EscapeLines(s), Changed: changed, Blank: blank, Fold: fold})
 		}
 	}
 	for i, r := range runs {
@@ -214,4 +216,13 @@ func wordStartNear(s string, offset int) int {
 		offset--
 	}
 	return offset
+}
+
+// EscapeLines is text.Escape for a text whose line breaks stay line breaks.
+func EscapeLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = text.EscapeLine(line)
+	}
+	return strings.Join(lines, "\n")
 }

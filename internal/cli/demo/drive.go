@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"context"
@@ -16,13 +16,13 @@ import (
 	"remit/internal/target/files/drive"
 )
 
-const demoConfig = `version: 1
+const driveConfig = `version: 1
 workspaces:
   drive: {drive: %q, writes: review, ops: [create_folder, rename, move, trash]}
 google: {route: rest, endpoint: %q}
 `
 
-const demoDrivePlan = `{"ops": [
+const drivePlan = `{"ops": [
   {"op": "create_folder", "ref": "#invoices", "name": "Invoices"},
   {"op": "move", "file_id": %q, "new_parent_id": "#invoices"},
   {"op": "move", "path": "invoice-april.txt", "to": "Invoices/"},
@@ -30,11 +30,11 @@ const demoDrivePlan = `{"ops": [
   {"op": "rename", "file_id": %q, "new_name": "mine"}]}`
 
 // setUpDrive fills and declares a folder on the emulator, and returns the script for it.
-func (d *demo) setUpDrive(ctx context.Context) (demoScript, error) {
+func (d *demo) setUpDrive(ctx context.Context) (script, error) {
 	root := d.google.AddFolder("", "Remit Workspace")
 	ids := map[string]string{}
-	for _, sample := range demoFiles {
-		ids[sample.name] = d.google.AddFile(root, sample.name, sample.content)
+	for _, file := range samples {
+		ids[file.name] = d.google.AddFile(root, file.name, file.content)
 	}
 	d.google.Add(emulator.Item{
 		Parent:   root,
@@ -44,7 +44,7 @@ func (d *demo) setUpDrive(ctx context.Context) (demoScript, error) {
 	})
 
 	outside := d.google.AddFile("", "diary.txt", "Not in the workspace.\n")
-	config := fmt.Appendf(nil, demoConfig, root, d.google.URL)
+	config := fmt.Appendf(nil, driveConfig, root, d.google.URL)
 	err := errors.Join(
 		os.WriteFile(d.home.Config.Path(), config, 0o600),
 		os.WriteFile(filepath.Join(d.home.Dir, "client_secret.json"), []byte(emulator.ClientFile), 0o600),
@@ -63,7 +63,7 @@ func (d *demo) setUpDrive(ctx context.Context) (demoScript, error) {
 		return lines, nil
 	}
 
-	reading := []demoStep{
+	reading := []step{
 		{
 			title: "Google is an emulator on this machine, and nobody is signed in yet",
 			run: func() error {
@@ -110,16 +110,17 @@ func (d *demo) setUpDrive(ctx context.Context) (demoScript, error) {
 		},
 	}
 
-	ops := fmt.Sprintf(demoDrivePlan, ids["invoice-march.txt"], outside)
+	ops := fmt.Sprintf(drivePlan, ids["invoice-march.txt"], outside)
 	changing := d.changeSteps(ctx, ops, "Every item is back, and the empty folder is in `Remit trash`", contents)
-	return demoScript{
-		steps:    slices.Concat(reading, changing),
-		lastLine: "The demo's home is now removed. To serve a Drive folder of your own, start with: remit add --drive URL",
+	return script{
+		steps: slices.Concat(reading, changing),
+		lastLine: "The demo's home is now removed. " +
+			"To serve a Drive folder of your own, start with: remit add --drive URL",
 	}, err
 }
 
 func (d *demo) signIn(ctx context.Context) error {
-	p, err := trustedPolicy(d.home)
+	set, err := d.home.Workspaces()
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (d *demo) signIn(ctx context.Context) error {
 			_ = response.Body.Close()
 		}
 	}
-	granted, err := d.home.Google.For(p.Google).Account.Login(ctx, false, auth.Browser{Visit: visit})
-	d.term.printf("   Signed in, with %s.\n", strings.Join(granted, ", "))
+	granted, err := d.home.Google.For(set.Policy.Google).Account.Login(ctx, false, auth.Browser{Visit: visit})
+	d.printf("   Signed in, with %s.\n", strings.Join(granted, ", "))
 	return err
 }

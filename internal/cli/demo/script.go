@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"context"
@@ -9,50 +9,43 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"remit/internal/audit"
 	"remit/internal/fault"
-	"remit/internal/store"
 	"remit/internal/tools/proposalview"
 )
 
-// A demoScript is a list of steps that each check what they show, so the demo is also a test.
-type demoScript struct {
-	steps    []demoStep
+// A script is a list of steps that each check what they show, so the demo is also a test.
+type script struct {
+	steps    []step
 	lastLine string
 }
 
-type demoStep struct {
+type step struct {
 	title string
 	run   func() error
 }
 
-func (d *demo) run(script demoScript) error {
-	auditStep := demoStep{
+func (d *demo) run(s script) error {
+	auditStep := step{
 		title: "All of it is on record, and `remit audit verify` checks the chain",
-		run: func() error {
-			if err := showAudit(d.term, d.home, jsonOutput[[]store.AuditRow]{}, 30); err != nil {
-				return err
-			}
-			return verifyAudit(d.term, d.home, jsonOutput[audit.Verdict]{}, "")
-		},
+		run:   d.person.ShowAudit,
 	}
-	for i, step := range append(script.steps, auditStep) {
-		d.term.printf("\n%s\n", d.term.bold(fmt.Sprintf("%d. %s", i+1, step.title)))
-		if err := step.run(); err != nil {
+	for i, next := range append(s.steps, auditStep) {
+		d.printf("\n%s\n", d.Bold(fmt.Sprintf("%d. %s", i+1, next.title)))
+		if err := next.run(); err != nil {
 			return err
 		}
 	}
-	d.term.printf("\n%s\n", script.lastLine)
+	d.printf("\n%s\n", s.lastLine)
 	return nil
 }
 
-// changeSteps returns the steps that take a plan from proposal to undo. restored is the title of the
+// changeSteps returns the steps that propose a plan, apply it and undo it. restored is the title of the
 // last. contents describes the folder, with a line for each item: its path, a tab and its state.
-func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents func() ([]string, error)) []demoStep {
+func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents func() ([]string, error)) []step {
 	var p proposalview.Proposal
 	var before []string
 	run := func(dry bool) string { return fmt.Sprintf(`{"proposal_id": %q, "dry_run": %t}`, p.ID, dry) }
-	return []demoStep{
+	return []step{
 		{
 			title: "To change anything it proposes a plan",
 			run: func() (err error) {
@@ -77,11 +70,7 @@ func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents f
 		},
 		{
 			title: "You review it with `remit approve` (here the demo says yes for you)",
-			run: func() error {
-				entry := d.home.Log.Begin(audit.CLI, "approve")
-				_, err := showAndApprove(ctx, d.user, &entry, p.ID, approveOptions{approver: "demo"}, "")
-				return err
-			},
+			run:   func() error { return d.person.Approve(ctx, p.ID) },
 		},
 		{
 			title: "Now the plan runs",
@@ -98,11 +87,7 @@ func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents f
 		},
 		{
 			title: "You change your mind, with `remit undo`",
-			run: func() error {
-				return d.user.record("undo", func(entry *audit.Entry) error {
-					return undo(ctx, d.user, entry, p.ID)
-				})
-			},
+			run:   func() error { return d.person.Undo(ctx, p.ID) },
 		},
 		{title: restored, run: func() error { return d.showFolder(contents, before, true) }},
 	}
@@ -110,7 +95,7 @@ func (d *demo) changeSteps(ctx context.Context, ops, restored string, contents f
 
 // call makes a tool call over the MCP session, and returns the reply's text.
 func (d *demo) call(ctx context.Context, tool, arguments string) (string, error) {
-	d.term.printf("   → %s %s\n", tool, strings.ReplaceAll(arguments, "\n", "\n     "))
+	d.printf("   → %s %s\n", tool, strings.ReplaceAll(arguments, "\n", "\n     "))
 	result, err := d.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 	if err != nil {
 		return "", err
@@ -132,9 +117,9 @@ func (d *demo) expectReply(ctx context.Context, tool, arguments string, wanted .
 		return err
 	}
 	if runes := []rune(reply); len(runes) > shown {
-		d.term.printf("   ← %s…\n", string(runes[:shown]))
+		d.printf("   ← %s…\n", string(runes[:shown]))
 	} else {
-		d.term.printf("   ← %s\n", reply)
+		d.printf("   ← %s\n", reply)
 	}
 	for _, want := range wanted {
 		if !strings.Contains(reply, want) {
@@ -157,7 +142,7 @@ func (d *demo) propose(ctx context.Context, tool, arguments string, p *proposalv
 	if json.Unmarshal([]byte(reply), p) != nil {
 		return fmt.Errorf("the demo expected a plan, not %s", reply)
 	}
-	d.term.printf("   ← %s: %d steps, %d rejected\n", p.ID, p.StepCount, p.Validation.RejectedCount)
+	d.printf("   ← %s: %d steps, %d rejected\n", p.ID, p.StepCount, p.Validation.RejectedCount)
 	return nil
 }
 
@@ -169,7 +154,7 @@ func (d *demo) showFolder(contents func() ([]string, error), before []string, wa
 	}
 	for _, line := range now {
 		if path, state, _ := strings.Cut(line, "\t"); state != "" {
-			d.term.printf("   %s\n", path)
+			d.printf("   %s\n", path)
 		}
 	}
 	if slices.Equal(now, before) != wantSame {

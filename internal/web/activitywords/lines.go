@@ -1,7 +1,8 @@
-package web
+package activitywords
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"strconv"
 	"strings"
@@ -17,36 +18,36 @@ import (
 	"remit/internal/tree"
 )
 
-// A phrase is some words, or a name, which may be a link. Its Text is not escaped.
-type phrase struct {
+// A Phrase is some words, or a name, which may be a link. Its Text is not escaped.
+type Phrase struct {
 	Text   string
 	URL    string
 	IsName bool
 }
 
-// An activityLine is one line of a day or of a file's story.
-type activityLine struct {
+// A Line is one line of a day or of a file's story.
+type Line struct {
 	Label   string // a word or two on what happened
 	Tone    string // the CSS class that colours Label
-	Phrases []phrase
+	Phrases []Phrase
 	Remark  string // goes beneath the phrases
 	When    string
 }
 
-func (l *activityLine) say(words string) { l.Phrases = append(l.Phrases, phrase{Text: words}) }
+func (l *Line) say(words string) { l.Phrases = append(l.Phrases, Phrase{Text: words}) }
 
-func (l *activityLine) add(p phrase) { l.Phrases = append(l.Phrases, p) }
+func (l *Line) add(p Phrase) { l.Phrases = append(l.Phrases, p) }
 
-func (l *activityLine) remark(sentence string) {
+func (l *Line) remark(sentence string) {
 	l.Remark = strings.TrimSpace(l.Remark + " " + sentence)
 }
 
-func planLink(id, words string) phrase {
-	return phrase{Text: words, URL: "/plans/" + url.PathEscape(id)}
+func planLink(id, words string) Phrase {
+	return Phrase{Text: words, URL: "/plans/" + url.PathEscape(id)}
 }
 
-// storyURL returns the address of the story of the file at a position.
-func storyURL(at activity.Position) string {
+// StoryURL returns the address of the story of the file at a position.
+func StoryURL(at activity.Position) string {
 	parameters := map[string]string{
 		"workspace": at.Workspace,
 		"path":      at.Path,
@@ -56,11 +57,11 @@ func storyURL(at activity.Position) string {
 	if at.Step > 0 {
 		parameters["step"] = strconv.Itoa(at.Step)
 	}
-	return changedURL(&url.URL{Path: "/activity/file"}, parameters)
+	return ChangedURL(&url.URL{Path: "/activity/file"}, parameters)
 }
 
-// An activityWriter puts events and changes into words.
-type activityWriter struct {
+// A writer puts events and changes into words.
+type writer struct {
 	namesWorkspaces bool // there are several, so a file's must be said
 }
 
@@ -69,7 +70,7 @@ type activityWriter struct {
 func isMessage(f activity.File) bool { return strings.Contains(f.RemoteID(), ".eml") }
 
 // name returns what a file is called.
-func (w activityWriter) name(f activity.File) phrase {
+func (w writer) name(f activity.File) Phrase {
 	name := f.Path
 	switch {
 	case isMessage(f):
@@ -77,26 +78,26 @@ func (w activityWriter) name(f activity.File) phrase {
 	case f.RemoteID() != "":
 		name = "Google item " + f.RemoteID()
 	case name == "" || name == tree.Root:
-		return phrase{Text: "All of " + cmp.Or(f.Workspace, "your folders")}
+		return Phrase{Text: "All of " + cmp.Or(f.Workspace, "your folders")}
 	}
 	if w.namesWorkspaces && f.Workspace != "" {
 		name = f.Workspace + ": " + name
 	}
-	return phrase{Text: name, IsName: true}
+	return Phrase{Text: name, IsName: true}
 }
 
 // linkedName is name with a link to a story.
-func (w activityWriter) linkedName(f activity.File, story activity.Position) phrase {
+func (w writer) linkedName(f activity.File, story activity.Position) Phrase {
 	name := w.name(f)
 	if name.IsName && story.Workspace != "" {
-		name.URL = storyURL(story)
+		name.URL = StoryURL(story)
 	}
 	return name
 }
 
 // eventLine returns an event's line in its day's list.
-func (w activityWriter) eventLine(e *activity.Event) activityLine {
-	line := activityLine{When: timeSpan(e.First, e.Last), Remark: remarkOn(e)}
+func (w writer) eventLine(e *activity.Event) Line {
+	line := Line{When: timeSpan(e.First, e.Last), Remark: remarkOn(e)}
 	if e.Count > 1 {
 		line.When = howOften(e.Count) + ", " + line.When
 	}
@@ -114,7 +115,7 @@ func (w activityWriter) eventLine(e *activity.Event) activityLine {
 	case e.ProposalID != "":
 		line.add(planLink(e.ProposalID, "A request about a plan"))
 	case e.Subject != "":
-		line.add(phrase{Text: e.Subject, IsName: true})
+		line.add(Phrase{Text: e.Subject, IsName: true})
 	case e.Kind == activity.Searched || e.Kind == activity.Listed:
 		line.add(w.name(e.File))
 	case e.File.Path == "" || e.File.Path == tree.Root:
@@ -154,7 +155,7 @@ func whyPersonWasDenied(e *activity.Event) string {
 }
 
 // personPhrases says what the person did, or tried to.
-func personPhrases(e *activity.Event) []phrase {
+func personPhrases(e *activity.Event) []Phrase {
 	words, known := actionWords[e.Action]
 	if !known {
 		words = deed{did: "Used", do: "use", what: "“" + e.Action + "”"}
@@ -167,24 +168,24 @@ func personPhrases(e *activity.Event) []phrase {
 		verb = "Tried to " + words.do
 	}
 	if e.ProposalID != "" {
-		return []phrase{planLink(e.ProposalID, verb+" "+words.what)}
+		return []Phrase{planLink(e.ProposalID, verb+" "+words.what)}
 	}
 	said := strings.TrimSpace(verb + " " + words.what)
 	if e.Subject == "" || words.hidesSubject {
-		return []phrase{{Text: said}}
+		return []Phrase{{Text: said}}
 	}
-	return []phrase{{Text: said + ":"}, {Text: e.Subject, IsName: true}}
+	return []Phrase{{Text: said + ":"}, {Text: e.Subject, IsName: true}}
 }
 
 // changeLine returns the line of one step of a plan that has run.
-func (w activityWriter) changeLine(run activity.Run, c activity.Change) activityLine {
-	line := activityLine{Label: changeLabel(c), Tone: string(c.Effect.Mark())}
+func (w writer) changeLine(run activity.Run, c activity.Change) Line {
+	line := Line{Label: changeLabel(c), Tone: string(c.Effect.Mark())}
 	story := run.PositionOf(c)
 	switch {
 	case c.Label != "" && c.Remote.Path == "":
 		line.say(c.Label)
 	case c.Label != "":
-		line.add(phrase{Text: c.Label, URL: storyURL(story)})
+		line.add(Phrase{Text: c.Label, URL: StoryURL(story)})
 	case c.To.Path != "":
 		line.add(w.name(c.File))
 		line.say("to")
@@ -270,7 +271,8 @@ func timeOfDay(t time.Time) string { return t.Local().Format("15:04") }
 
 func longDate(t time.Time) string { return t.Local().Format("Monday 2 January 2006") }
 
-func dateAndTime(t time.Time) string { return t.Local().Format("2 January 2006, 15:04") }
+// DateAndTime returns a moment in local time, to the minute.
+func DateAndTime(t time.Time) string { return t.Local().Format("2 January 2006, 15:04") }
 
 // timeSpan returns two times of one day, or one if they are the same to the minute.
 func timeSpan(first, last time.Time) string {
@@ -297,4 +299,14 @@ func joinWithAnd(parts []string) string {
 		return strings.Join(parts, "")
 	}
 	return strings.Join(parts[:last], ", ") + " and " + parts[last]
+}
+
+// ChangedURL returns an address with some of its parameters set, or removed where their value is "".
+func ChangedURL(address *url.URL, changes map[string]string) string {
+	query := address.Query()
+	for name, value := range changes {
+		query.Set(name, value)
+	}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
+	return (&url.URL{Path: address.Path, RawQuery: query.Encode()}).String()
 }
