@@ -6,7 +6,7 @@ import (
 )
 
 // A State is an emulator's items, spreadsheets and sign-ins, as plain data. Tests store one as JSON
-// with each saved Remit home directory, so a field may be added but never changed.
+// with each saved Remit home, so a field may be added but never changed.
 type State struct {
 	Items []SavedItem // in the order in which they were made
 	// Serial counts the ids that have been given out.

@@ -189,17 +189,45 @@ func (b block) response(id string) updateResponse {
 	return u
 }
 
+// dropOverwritten removes from some blocks each cell that a later one writes too. The last value must win, and the
+// literal cells of all blocks are sent before any other.
+func dropOverwritten(blocks []block) {
+	if len(blocks) < 2 {
+		return
+	}
+	type cell struct {
+		tab      string
+		row, col int
+	}
+	written := map[cell]bool{}
+	for _, b := range slices.Backward(blocks) {
+		for r, row := range b.Values {
+			for c, scalar := range row {
+				at := cell{tab: b.at.Tab, row: b.at.Top + r, col: b.at.Left + c}
+				if written[at] {
+					row[c] = grid.Scalar{}
+				} else if scalar.Given {
+					written[at] = true
+				}
+			}
+		}
+	}
+}
+
 // updateValues makes one request for all the literal cells, and one for each block that has others.
 func (s *Sheets) updateValues(ctx context.Context, call google.Invocation) ([]byte, error) {
 	blocks, literal, err := blocksOf(call)
 	id := call.Params.Get("spreadsheetId")
 	cells := 0
 	var responses []updateResponse
-	var runs []run
 	for i, b := range blocks {
 		responses = append(responses, b.response(id))
-		runs = append(runs, b.takeLiterals(literal)...)
 		cells += responses[i].Cells
+	}
+	dropOverwritten(blocks)
+	var runs []run
+	for _, b := range blocks {
+		runs = append(runs, b.takeLiterals(literal)...)
 	}
 
 	if err == nil && len(runs) > 0 {

@@ -52,7 +52,7 @@ func wholeTab(tab grid.Tab) grid.Area {
 	return grid.Area{TabID: tab.ID, Range: grid.Range{Tab: tab.Title}}
 }
 
-// matchingBlocks returns the top left corners of all the blocks in a tab that look like an append's rows.
+// matchingBlocks returns, in order, the top left corners of all the blocks in a tab that look like an append's rows.
 func matchingBlocks(change *grid.Change, tab grid.Snapshot) (corners []grid.Place) {
 	first := change.Edits[slices.IndexFunc(change.Edits, func(edit grid.Edit) bool { return edit.Value.Text != "" })]
 	for _, cell := range tab.Cells {
@@ -78,7 +78,10 @@ func (t *target) findRows(ctx context.Context, step Step) (added, all []grid.Pla
 	case t.baseline == nil: // so none is known to be new
 	case t.baseline.cells != nil:
 		if old := matchingBlocks(change, *t.baseline.cells); len(all) > len(old) {
-			isOld := func(corner grid.Place) bool { return slices.Contains(old, corner) }
+			isOld := func(corner grid.Place) bool {
+				_, found := slices.BinarySearchFunc(old, corner, grid.Place.Compare)
+				return found
+			}
 			added = slices.DeleteFunc(slices.Clone(all), isOld)
 		}
 	case tab.Rows >= t.baseline.tab.Rows+heightOf(change):
