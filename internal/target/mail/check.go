@@ -81,8 +81,9 @@ func (t *target) validate(
 			err = errNotSaved()
 		case len(missing) > 0:
 			err = files.Reject(plan.UnknownFile, "The mailbox %q would not be there. Propose again.", missing[0])
-		case c.renumbered(to.Mailbox, to.Next):
-			err = errRenumbered(to.Mailbox)
+		case step.moves() && c.renumbered(to.Mailbox, to.Next): // a draft can be found again by its Message-ID
+			err = files.Reject(plan.Changed, "The server has numbered the messages in %q anew, so Remit could not "+
+				"tell afterwards which one it had moved there. Propose the same again.", to.Mailbox)
 		case len(twins[to.Mailbox][step.Message.Fingerprint]) > step.Twins:
 			err = files.Reject(plan.Changed, "An identical message has come to %q. Propose again.", to.Mailbox)
 		}
@@ -112,11 +113,6 @@ func (t *target) validate(
 func errNotSaved() error {
 	return files.Reject(plan.Changed,
 		"Not all of its attachments would be saved, so it stays where it is. To file it anyway, leave out the extract.")
-}
-
-func errRenumbered(mailbox string) error {
-	return files.Reject(plan.Changed,
-		"The server has numbered the messages in %q anew. Search again, and use the new paths.", mailbox)
 }
 
 // check rejects a step that may not or cannot run. It returns the mailboxes that must be made first, from the top.
@@ -174,7 +170,8 @@ func (c *checker) reach(at address) (*present, error) {
 	message := c.messages[at]
 	switch {
 	case message == nil && c.renumbered(at.mailbox, at.ref):
-		return nil, errRenumbered(at.mailbox)
+		return nil, files.Reject(plan.Changed,
+			"The server has numbered the messages in %q anew. Search again, and use the new paths.", at.mailbox)
 	case message == nil:
 		return nil, files.Reject(plan.UnknownFile,
 			"No message is at %q. It may have been moved, edited or deleted. Look for it with mail_search.", at.path())

@@ -3,7 +3,6 @@ package mail
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -22,7 +21,7 @@ func (w *wave) createMailbox(conn *imapconn.Conn, step *Step) error {
 	w.listed = nil
 	w.sent = append(w.sent, step)
 	err = conn.Create(box.Name, nil).Wait()
-	if err == nil || isRefusal(err) { // a mailbox that is there after a refusal is someone else's
+	if err == nil || imapconn.IsRefusal(err) { // a mailbox that is there after a refusal is someone else's
 		w.outcomes[step.action()] = &outcome{ran: err == nil}
 	}
 	if err != nil {
@@ -31,13 +30,8 @@ func (w *wave) createMailbox(conn *imapconn.Conn, step *Step) error {
 	return unlessRefused(conn.Subscribe(box.Name).Wait()) // some mail programs show no other mailboxes
 }
 
-func isRefusal(err error) bool {
-	answer, answered := errors.AsType[*imap.Error](err)
-	return answered && answer.Type != imap.StatusResponseTypeBye
-}
-
 func unlessRefused(err error) error {
-	if isRefusal(err) {
+	if imapconn.IsRefusal(err) {
 		return nil
 	}
 	return err

@@ -111,7 +111,7 @@ func (c *Conn) introduce(ctx context.Context, id *imap.IDData) error {
 	if err != nil || id == nil || !caps.Has(imap.CapID) {
 		return c.explain(ctx, err)
 	}
-	if _, err = c.ID(id).Wait(); err == nil || isRefusal(err) { // a server that refuses it does not need it
+	if _, err = c.ID(id).Wait(); err == nil || IsRefusal(err) { // a server that refuses it does not need it
 		return nil
 	}
 	return fault.Mark(c.explain(ctx, err), errAtID)

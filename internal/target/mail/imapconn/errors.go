@@ -36,7 +36,8 @@ var (
 
 func notSent(err error) error { return fault.Mark(fault.Mark(err, ErrNotSent), fault.ErrLater) }
 
-func isRefusal(err error) bool {
+// IsRefusal reports whether an error of go-imap's is the server's NO or BAD, after which the connection is still good.
+func IsRefusal(err error) bool {
 	refusal, ok := errors.AsType[*imap.Error](err)
 	return ok && refusal.Type != imap.StatusResponseTypeBye
 }
@@ -46,7 +47,7 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	if _, own := errors.AsType[*fault.Error](err); own || err == nil {
 		return err
 	}
-	if refusal, _ := errors.AsType[*imap.Error](err); isRefusal(err) {
+	if refusal, _ := errors.AsType[*imap.Error](err); IsRefusal(err) {
 		return fault.Mark(fault.Mark(explainRefusal(refusal), refusal), ErrRefused)
 	}
 	_, ofNetwork := errors.AsType[net.Error](err)

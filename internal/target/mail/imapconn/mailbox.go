@@ -51,7 +51,7 @@ func (c *Conn) Mailboxes() (Mailboxes, error) {
 	// RFC 6154 lets a server leave out special uses unless they are asked for.
 	asks := c.Caps().Has(imap.CapSpecialUse)
 	listed, err := c.List("", "*", &imap.ListOptions{ReturnSpecialUse: asks}).Collect()
-	if asks && isRefusal(err) {
+	if asks && IsRefusal(err) {
 		listed, err = c.List("", "*", nil).Collect()
 	}
 	if err != nil {
