@@ -49,6 +49,26 @@ func TestAdviceFitsWhatTheCallerMeant(t *testing.T) {
 	} {
 		h.propose(t, operation, want)
 	}
-	h.expect(t, "query_table", "{'path':'a.zip!/b.csv'}", "not_found", "as member")
 	h.expect(t, "fs_image", "{'path':'Desktop/note.md'}", "unsupported_format", "!fs_inspect")
+}
+
+func TestAToolThatTakesOneWorkspaceSaysSoWhenAskedForAll(t *testing.T) {
+	t.Setenv("PATH", "") // so that no OCR runs, which needs the built binary
+	h := newSyncedHome(t)
+	for tool, arguments := range map[string]string{
+		"fs_list": "", "fs_search_content": ",'query':'a'", "repo_map": "", "git_status": "", "snapshot": "",
+		"propose_operations": ",'ops':[{'op':'create_folder','path':'a'}]",
+	} {
+		h.expect(t, tool, "{'workspace':'*'"+arguments+"}", tool+" works on one workspace at a time", "one of: w.")
+	}
+	h.expect(t, "find_documents", "{'workspace':'*','query':'elsewhere'}", "note.md")
+}
+
+func TestANoteSpellsAnArgumentAsItsToolDoes(t *testing.T) {
+	t.Setenv("PATH", "") // so that no OCR runs, which needs the built binary
+	h := newSyncedHome(t)
+	h.write(t, "Desktop/.gitignore", "*.md")
+	h.expect(t, "fs_read", "{'path':'Desktop/.gitignore'}", "*.md") // the fixture keeps that name online only
+	h.expect(t, "fs_search_content", "{'path':'Desktop','query':'a'}", "Pass includeIgnored")
+	h.expect(t, "search_text", "{'rel_path':'Desktop','query':'a'}", "Pass include_ignored")
 }

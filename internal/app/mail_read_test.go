@@ -66,6 +66,7 @@ func testMailLeavesNoTrace(t *testing.T, dovecot *mailtest.Server) {
 	h.expect(t, "fs_image", "{'path':'"+path+"!/p.png'}", "'width':8")
 	h.expect(t, "fs_image", "{'path':'"+path+"!/absent.png'}", "not_found", "p.png")
 	h.expect(t, "query_table", "{'path':'"+path+"!/t.csv','sql':'SELECT pet FROM t'}", "dingo")
+	h.expect(t, "query_table", "{'path':'"+path+"','member':'t.csv','sql':'SELECT pet FROM t'}", "dingo")
 	h.expect(t, "fs_read_many", "{'paths':['"+path+"','Quokka/x']}", "platypus", "not_found", "!Content-Type")
 	h.expect(t, "fs_archive_entry", at+",'member':'p.png'}", "'width':8")
 	h.expect(t, "mail_search", "{'query':'platypus','path':'Quokka'}", path, "'unread':true", "Wombat <wombat@")

@@ -156,3 +156,13 @@ func TestAServerThatAlsoOffersIMAP4rev2GetsNamesThatItCanRead(t *testing.T) {
 	dovecot.Doveadm(t, "move", "-u", "sam", "Büro & Co", "mailbox", "INBOX", "all")
 	h.finds(t, "'subject':'größe'", "Größe")
 }
+
+func TestFindingDocumentsSaysThatMailWasNotSearched(t *testing.T) {
+	dovecot := mailtest.Start(t)
+	t.Setenv("PATH", "") // so that no OCR runs, which needs the built binary
+	for _, tools := range []string{"", ", tools: [mail_search]"} {
+		h := newMailHome(t, dovecot, "finder", "mail: {imap: $MAIL"+tools+"}\n  w: {path: $ROOT}")
+		h.expect(t, "find_documents", "{'query':'walrus'}", "mail was not searched", "mail_search")
+		h.expect(t, "find_documents", "{'query':'walrus','workspace':'w'}", "'total':0", "!mail_search")
+	}
+}

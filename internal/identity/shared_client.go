@@ -96,7 +96,7 @@ func (p *Provider) register(ctx context.Context, known *published, redirectURL s
 			"The identity provider does not let clients register themselves. "+advice, redirectURL)
 	}
 	if !p.registrations.Allow() {
-		return sharedClient{}, p.unavailable(errors.New("registering Remit's page has just failed"))
+		return sharedClient{}, p.unavailable(errors.New("registering the review page has just failed"))
 	}
 	client, err := oauthex.RegisterClient(ctx, known.registrationURL, &oauthex.ClientRegistrationMetadata{
 		ClientName:              "Remit",
@@ -110,7 +110,7 @@ func (p *Provider) register(ctx context.Context, known *published, redirectURL s
 	}
 	if err != nil {
 		return sharedClient{}, fault.New(fault.ConfigurationError,
-			"The identity provider would not register Remit's page (%.200q). "+advice, err.Error(), redirectURL)
+			"The identity provider would not register the review page (%.200q). "+advice, err.Error(), redirectURL)
 	}
 	return sharedClient{
 		Issuer:      p.settings.Issuer,

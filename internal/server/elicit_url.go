@@ -19,7 +19,7 @@ const pageRequestName = "review_page"
 
 // pageInvitation is what the client shows with the link. It has no text of the assistant's or of a file's, since
 // some clients render it as Markdown.
-const pageInvitation = "A plan waits for you. Open Remit's page to read it, and to approve it with your passkey."
+const pageInvitation = "A plan waits for you. Open the review page to read it, and to approve it with your passkey."
 
 // canElicitURL reports whether the client can offer a link to its user.
 func canElicitURL(request *mcp.CallToolRequest) bool {

@@ -177,6 +177,9 @@ func (g *Gate) admit(ctx context.Context, entry audit.Entry, request Request) ca
 		err = g.notOfferedError(set, tool)
 	}
 	if err != nil {
+		if set.Policy.ServesTeam() {
+			err = reviewPage{gate: g, public: set.Policy.HTTP.URL}.forTeam(err)
+		}
 		return callResult{entry: entry, err: g.withPageAdvice(err)}
 	}
 
@@ -270,7 +273,7 @@ func (g *Gate) run(
 	}()
 	end.output, end.err = tool.Run(ctx, call, request.Arguments)
 	if end.err != nil {
-		end.err = page.pointTo(g.withPageAdvice(end.err))
+		end.err = page.forTeam(g.withPageAdvice(end.err))
 	} else if request.HasApp {
 		end.forApp = g.showInApp(ctx, tool, call)
 	}

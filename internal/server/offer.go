@@ -117,7 +117,7 @@ func (g *Gate) tokenForbids(tool tools.Tool) bool {
 func (g *Gate) notOfferedError(set workspace.Set, tool tools.Tool) error {
 	if g.tokenForbids(tool) {
 		return fault.New(fault.MutationsDisabled,
-			"This token can only read, and %s does more. A person can make another with `remit token create NAME`.",
+			"This token can only read, and %s does more. The operator can make another with `remit token create NAME`.",
 			tool.Name)
 	}
 	switch tool.Effect {
@@ -125,7 +125,7 @@ func (g *Gate) notOfferedError(set workspace.Set, tool tools.Tool) error {
 		return fault.New(fault.ToolNotAllowed, "This server does not open the browser. That takes "+
 			"`approval.open_browser`, and a client that runs Remit on the person's machine. They can run `remit review`.")
 	case tools.Decides:
-		return fault.New(fault.ToolNotAllowed, "Plans cannot be approved in this client. Use Remit's page.")
+		return fault.New(fault.ToolNotAllowed, "Plans cannot be approved in this client. Use the review page.")
 	}
 	_, err := set.Find("", tool.NeedsWrites || tool.Effect == tools.Applies)
 	if fault.Is(err, fault.MutationsDisabled) || fault.Is(err, fault.UnknownWorkspace) {

@@ -42,6 +42,8 @@ func (r reviewPage) CanOpen() bool { return r.gate.canOpenBrowser() }
 
 func (r reviewPage) IsPublic() bool { return r.public != "" }
 
+func (r reviewPage) PublicURL() string { return r.public }
+
 // command returns a command line. A team's people do not paste it, and are not told this machine's paths.
 func (r reviewPage) command(args ...string) string {
 	if r.IsPublic() {
@@ -50,13 +52,13 @@ func (r reviewPage) command(args ...string) string {
 	return r.gate.home.Command(args...)
 }
 
-// pointTo has an error name a team's page in place of the command that approves.
-func (r reviewPage) pointTo(err error) error {
+// forTeam applies tools.ForTeam to an error.
+func (r reviewPage) forTeam(err error) error {
 	if !r.IsPublic() {
 		return err
 	}
 	coded := fault.From(err)
-	return fault.New(coded.Code, "%s", tools.PointToPage(coded.Message, r))
+	return fault.New(coded.Code, "%s", tools.ForTeam(coded.Message, r))
 }
 
 func (r reviewPage) URL(id string) string {

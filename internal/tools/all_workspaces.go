@@ -23,7 +23,7 @@ func (c *Call) OpenAll(ctx context.Context) (opened []*workspace.Workspace, left
 		}
 		if c.Workspaces.KindOf(declared).Messages {
 			err = workspace.NotWalkable(declared.ID)
-			leftOut.AddLeftOut(declared.ID, err)
+			leftOut.AddMailLeftOut(declared.ID)
 			continue
 		}
 		var w *workspace.Workspace
@@ -48,4 +48,29 @@ func (c *Call) OpenAll(ctx context.Context) (opened []*workspace.Workspace, left
 // AddLeftOut says that a call on all workspaces had to do without one, and why.
 func (r *Notes) AddLeftOut(id string, why error) {
 	r.Add(fmt.Sprintf("Left out workspace %q: %s", id, fault.From(why).Message))
+}
+
+// AddMailLeftOut says that a call on all workspaces did not look in one that is mail.
+func (r *Notes) AddMailLeftOut(id string) {
+	r.Add(fmt.Sprintf("Left out workspace %q: mail was not searched. Find messages with mail_search.", id))
+}
+
+// CheckOneWorkspace fails if a tool that acts on one workspace is asked for all of them.
+func CheckOneWorkspace(set workspace.Set, id string) error {
+	if id != AllWorkspaces {
+		return nil
+	}
+	var ids []string
+	for _, declared := range set.Served {
+		if set.Fits(declared) {
+			ids = append(ids, declared.ID)
+		}
+	}
+	if len(ids) == 0 {
+		_, err := set.Find("", false) // which says why none fits
+		return err
+	}
+	return fault.New(fault.InvalidArgument,
+		"%s works on one workspace at a time: only find_documents and find_duplicates take %q. "+
+			"Pass workspace as one of: %s.", set.Tool.Name, AllWorkspaces, strings.Join(ids, ", "))
 }

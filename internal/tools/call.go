@@ -71,6 +71,9 @@ func (c *Call) OpenAmong(
 ) (*workspace.Workspace, error) {
 	c.Entry.Workspace = id
 	c.Entry.Subject = set.LoggedPath(id, subject)
+	if err := CheckOneWorkspace(set, id); err != nil {
+		return nil, err
+	}
 	w, err := set.Open(ctx, id, access == ForWriting)
 	if err != nil {
 		return nil, err

@@ -78,5 +78,5 @@ func (c *Call) VisibilityNote(w *workspace.Workspace) string {
 	if kind.VisibilityNote == nil {
 		return ""
 	}
-	return kind.VisibilityNote(c.Workspaces.Policy, w.Declared(), c.Command)
+	return ForTeam(kind.VisibilityNote(c.Workspaces.Policy, w.Declared(), c.Command), c.Page)
 }

@@ -8,6 +8,8 @@ type ReviewPage interface {
 	URL(id string) string
 	// IsPublic reports whether the page is a team's, whose people have no terminal where Remit runs.
 	IsPublic() bool
+	// PublicURL returns the address of a team's page, or "".
+	PublicURL() string
 	// CanOpen reports whether the server may open the person's browser.
 	CanOpen() bool
 	// Open opens the person's browser at a path of the page, signed in.
@@ -30,7 +32,7 @@ const (
 const OpenReview = "open_review"
 
 // FoldersAdvice tells the assistant how a person with no terminal can change what is served.
-const FoldersAdvice = "With no terminal, the person can do that on Remit's page: call " + OpenReview +
+const FoldersAdvice = "With no terminal, the person can manage folders on the review page: call " + OpenReview +
 	` with page "folders".`
 
 // A PlanRef names one version of a plan.

@@ -37,3 +37,17 @@ func ParseTime(name, value string) (time.Time, error) {
 	return time.Time{}, fault.New(fault.InvalidArgument,
 		"%s cannot be %.100q. Give a date such as 2026-03-31, or a time such as 2026-03-31T09:00:00Z.", name, value)
 }
+
+// ParsePeriod is ParseTime for the two arguments that bound a period, either of which may be "". A period that holds
+// no moment is an error, since an empty result would look like an answer.
+func ParsePeriod(startName, startValue, endName, endValue string) (start, end time.Time, err error) {
+	if start, err = ParseTime(startName, startValue); err != nil {
+		return start, end, err
+	}
+	end, err = ParseTime(endName, endValue)
+	if err == nil && endValue != "" && !start.Before(end) {
+		err = fault.New(fault.InvalidArgument,
+			"%s must be earlier than %s. For one day, give that day and the next.", startName, endName)
+	}
+	return start, end, err
+}

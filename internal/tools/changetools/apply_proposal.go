@@ -53,7 +53,7 @@ func applyProposal() tools.Tool {
 		Title:         "Apply plan",
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description: "Check a proposal against the files now, or with dry_run false run it, which needs a person's " +
+		Description: "Check a plan against the files now, or with dry_run false run it, which needs a person's " +
 			"approval unless the workspace has writes: auto.",
 		Effect: tools.Applies,
 	}, func(ctx context.Context, call *tools.Call, args applyArgs) (applyResult, error) {
@@ -78,6 +78,8 @@ func applyProposal() tools.Tool {
 			result.Executed = outcome.CountInEffect()
 		}
 
+		failure := proposalview.ExpandCommands(call, outcome.Failure)
+		outcome.Failure = tools.ForTeam(outcome.Failure, call.Page)
 		// The page starts at the step that failed, if it would otherwise miss it.
 		steps := outcome.Steps
 		hasFailed := func(step plan.Step) bool { return step.Number == outcome.FailedStep }
@@ -95,7 +97,7 @@ func applyProposal() tools.Tool {
 			result.Results = results[:n]
 			result.Truncated = n < outcome.StepCount
 			var note tools.Notes
-			note.Add(proposalview.ExpandCommands(call, outcome.Failure))
+			note.Add(failure)
 			note.Add(proposalview.RejectedNote(outcome.Proposal))
 			note.AddIf(result.Applied, proposalview.KeptNote(call, outcome.Proposal))
 			note.AddIf(outcome.Status == store.Applying, "It is still running. Follow it with get_proposal.")

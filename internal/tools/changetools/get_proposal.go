@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"remit/internal/store"
 	"remit/internal/tools"
 	"remit/internal/tools/proposalview"
 )
@@ -39,7 +40,7 @@ func getProposal() tools.Tool {
 		Title:         "Check plan",
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description: "Get a proposal's status, approval, and a page of steps and rejections. Can wait up to 20 s " +
+		Description: "Get a plan's status, approval, and a page of steps and rejections. Can wait up to 20 s " +
 			"for the person. With no id, list recent ones.",
 	}, func(ctx context.Context, call *tools.Call, args getProposalArgs) (result getProposalResult, err error) {
 		if args.ProposalID == "" {
@@ -75,7 +76,11 @@ func listRecent(ctx context.Context, call *tools.Call, offset int) (*recentPropo
 	if err != nil {
 		return nil, err
 	}
-	summaries := tools.Map(tools.First(tools.Skip(all, offset), proposalsPerPage), proposalview.Summarise)
+	shown := tools.First(tools.Skip(all, offset), proposalsPerPage)
+	summaries := tools.Map(shown, func(p store.Proposal) proposalview.Summary {
+		p.Failure = tools.ForTeam(p.Failure, call.Page)
+		return proposalview.Summarise(p)
+	})
 	room := min(proposalview.PageBytes, call.Limits().PageBytes)
 	return tools.Fit(room, len(summaries), func(n int) *recentProposals {
 		end := tools.PageOf(offset, n, len(all))

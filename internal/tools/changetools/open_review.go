@@ -22,7 +22,7 @@ func openReview() tools.Tool {
 		Title:         "Open review",
 		OnStoredPlans: true,
 		AlwaysListed:  true,
-		Description:   "Open Remit's page in the person's browser, in place of any remit command.",
+		Description:   "Open the review page in the person's browser, in place of any remit command.",
 		Effect:        tools.OpensBrowser,
 	}, func(ctx context.Context, call *tools.Call, args openReviewArgs) (openReviewResult, error) {
 		path := "/"

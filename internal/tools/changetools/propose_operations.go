@@ -16,7 +16,7 @@ type proposeArgs struct {
 	Ops            []files.Operation `json:"ops" required:"true" min:"1"`
 	Note           string            `json:"note" doc:"Why, for the person"`
 	IdempotencyKey string            `json:"idempotency_key"`
-	Replaces       string            `json:"replaces" doc:"A pending proposal to withdraw"`
+	Replaces       string            `json:"replaces" doc:"A pending plan to withdraw"`
 	SaveAs         string            `json:"save_as" doc:"Name of a routine to repeat these moves and trashings"`
 	Every          string            `json:"every" doc:"How often it runs, such as 7d"`
 }

@@ -13,7 +13,7 @@ func proposeUndo() tools.Tool {
 		Title:         "Plan undo",
 		OnStoredPlans: true,
 		NeedsWrites:   true,
-		Description:   "Plan reversing an applied or interrupted proposal; approved and applied like any other.",
+		Description:   "Plan the undo of an applied or interrupted plan; approved and applied like any other.",
 		Effect:        tools.Proposes,
 	}, func(ctx context.Context, call *tools.Call, args proposalArg) (proposalview.Proposal, error) {
 		p, err := call.ProposeUndo(ctx, args.ProposalID)

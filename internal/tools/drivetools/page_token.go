@@ -13,19 +13,19 @@ type pageToken struct {
 	Skip int    `json:"s,omitempty"` // how many items to pass over from there
 }
 
-func (b pageToken) String() string {
-	encoded, _ := json.Marshal(b) // a string and a number always encode
+func (t pageToken) String() string {
+	encoded, _ := json.Marshal(t) // a string and a number always encode
 	return base64.RawURLEncoding.EncodeToString(encoded)
 }
 
-func parsePageToken(token string) (b pageToken, err error) {
+func parsePageToken(token string) (t pageToken, err error) {
 	if token == "" {
-		return b, nil
+		return t, nil
 	}
 	encoded, err := base64.RawURLEncoding.DecodeString(token)
-	if err != nil || json.Unmarshal(encoded, &b) != nil || b.Skip < 0 {
-		return b, fault.New(fault.InvalidArgument,
+	if err != nil || json.Unmarshal(encoded, &t) != nil || t.Skip < 0 {
+		return t, fault.New(fault.InvalidArgument,
 			"That is no page_token. Pass a reply's next_page_token, or none for the first page.")
 	}
-	return b, nil
+	return t, nil
 }

@@ -1,7 +1,6 @@
 package filetools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -54,7 +53,7 @@ func findDocuments(documents *extract.Service, finder *index.Finder) tools.Tool 
 	return tools.Declare(tools.Tool{
 		Name:  FindDocuments,
 		Title: "Find by topic",
-		Description: "Rank files in all workspaces for a topic, by name and text, with scans, mail and " +
+		Description: "Rank files in all workspaces but mail for a topic, by name and text, with scans, .eml and " +
 			"attachments. Any word matches, so add synonyms; quote a phrase. Then fs_read at line.",
 	}, func(ctx context.Context, call *tools.Call, args findDocumentsArgs) (none findDocumentsResult, err error) {
 		workspaces, note, err := openForFinding(ctx, call, args)
@@ -78,6 +77,7 @@ func findDocuments(documents *extract.Service, finder *index.Finder) tools.Tool 
 		if found.NotSearched.Count(search.NeedsOCR) > 0 {
 			note.Add(documents.WithLimits(call.Limits()).MissingOCR(ctx))
 		}
+		explained := tools.ForTeam(note.String(), call.Page)
 		results := tools.Map(found.Results, foundDocumentOf)
 		page, shown := tools.FitCount(call.Limits().PageBytes, len(results), func(n int) findDocumentsResult {
 			return findDocumentsResult{
@@ -86,7 +86,7 @@ func findDocuments(documents *extract.Service, finder *index.Finder) tools.Tool 
 				Pending:     found.Pending,
 				NextOffset:  tools.PageOf(args.Offset, n, found.Total).NextOffset,
 				NotSearched: tools.ShortExamples(found.NotSearched),
-				Note:        note.String(),
+				Note:        explained,
 			}
 		})
 		for _, result := range found.Results[:shown] {
@@ -110,7 +110,12 @@ func openForFinding(
 		if err == nil {
 			err = w.CheckWalkable()
 		}
-		return []*workspace.Workspace{w}, nil, err
+		for _, declared := range call.Workspaces.Served {
+			if id == "" && call.Workspaces.KindOf(declared).Messages { // its tools do not include this one
+				leftOut.AddMailLeftOut(declared.ID)
+			}
+		}
+		return []*workspace.Workspace{w}, leftOut, err
 	}
 	all, leftOut, err := call.OpenAll(ctx)
 	if err != nil || args.Path == "" {
@@ -131,13 +136,7 @@ func openForFinding(
 }
 
 func (a findDocumentsArgs) query() (index.Query, error) {
-	after, afterErr := tools.ParseTime("modified_after", a.ModifiedAfter)
-	before, beforeErr := tools.ParseTime("modified_before", a.ModifiedBefore)
-	err := cmp.Or(afterErr, beforeErr)
-	if err == nil && !before.IsZero() && !after.Before(before) {
-		err = fault.New(fault.InvalidArgument,
-			"modified_after must be earlier than modified_before. For one day, give that day and the next.")
-	}
+	after, before, err := tools.ParsePeriod("modified_after", a.ModifiedAfter, "modified_before", a.ModifiedBefore)
 	return index.Query{
 		Words:          words.ParseQuery(a.Query),
 		Path:           a.Path,

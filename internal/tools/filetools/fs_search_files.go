@@ -113,14 +113,9 @@ func searchByFilter(
 // filter checks the arguments. Bounds that no file could meet are an error, since an empty
 // result would look like an answer.
 func (a filterArgs) filter() (search.Filter, error) {
-	after, afterErr := tools.ParseTime("modifiedAfter", a.ModifiedAfter)
-	before, beforeErr := tools.ParseTime("modifiedBefore", a.ModifiedBefore)
-	if err := cmp.Or(afterErr, beforeErr); err != nil {
+	after, before, err := tools.ParsePeriod("modifiedAfter", a.ModifiedAfter, "modifiedBefore", a.ModifiedBefore)
+	if err != nil {
 		return search.Filter{}, err
-	}
-	if !before.IsZero() && !after.Before(before) {
-		return search.Filter{}, fault.New(fault.InvalidArgument,
-			"modifiedAfter must be earlier than modifiedBefore. For one day, give that day and the next.")
 	}
 	if a.MinBytes != nil && a.MaxBytes != nil && *a.MinBytes > *a.MaxBytes {
 		return search.Filter{}, fault.New(fault.InvalidArgument, "minBytes is more than maxBytes. Swap them.")

@@ -40,6 +40,7 @@ type joinedTable struct {
 	DateOrder   string      `json:"date_order" enum:"dmy,mdy" alias:"true"`
 	DecimalMark decimalMark `json:"decimal_mark" alias:"true"`
 	Encoding    string      `json:"encoding" alias:"true"`
+	Member      string      `json:"member" alias:"true"`
 }
 
 // A decimalMark is a point or a comma. It checks itself, since an enum tag cannot list a comma.
@@ -79,7 +80,7 @@ func queryTable(documents *extract.Service) tools.Tool {
 		}
 		var tables []extract.Table
 		for i, t := range wanted {
-			f, err := openTableFile(ctx, call, documents, w, t.Path)
+			f, err := openTableFile(ctx, call, documents, w, t)
 			if err != nil {
 				if i > 0 { // the entry's subject names only the first
 					call.RecordWithheld(w, t.Path, fault.From(err).Code)
@@ -138,7 +139,10 @@ func (a queryArgs) tables() ([]joinedTable, error) {
 			return nil, fault.New(fault.InvalidArgument,
 				"A joined table cannot be called %.100q. Give each a plain name of its own, other than t.", t.Name)
 		}
-		t.Path = cmp.Or(t.Path, a.Path)
+		if t.Path == "" {
+			t.Path = a.Path
+			t.Member = cmp.Or(t.Member, a.Member)
+		}
 		t.DateOrder = cmp.Or(t.DateOrder, a.DateOrder)
 		t.DecimalMark = cmp.Or(t.DecimalMark, a.DecimalMark)
 		t.Encoding = cmp.Or(t.Encoding, a.Encoding)
@@ -161,17 +165,18 @@ func (t joinedTable) options() table.Options {
 
 // openTableFile opens a file of a kind that may hold a table. The caller closes it.
 func openTableFile(
-	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, path string,
+	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, t joinedTable,
 ) (fileview.File, error) {
-	f, err := fileview.Open(ctx, call, documents, w, path)
+	f, err := fileview.OpenInside(ctx, call, documents, w, t.Path, t.Member)
 	if err != nil || f.Kind == document.Plain || table.IsWorkbook(f.Kind) {
 		return f, err
 	}
 	err = table.ErrNotTable
 	// Title lines such as "From:" and "Date:" make an export look like a mail. A real one's rules still apply.
-	if f.Kind.IsMail() && delimitedName.MatchString(path) {
-		if _, err = f.OpenText(ctx, document.Options{}); err == nil {
-			return f, nil
+	if f.Kind.IsMail() && delimitedName.MatchString(f.Path) {
+		var checked fileview.Text
+		if checked, err = f.OpenText(ctx, document.Options{}); err == nil {
+			return f, checked.Close()
 		}
 	}
 	return f, errors.Join(f.NameInError(err), f.Close())

@@ -47,7 +47,7 @@ func workspaceRoots() tools.Tool {
 				Kind:   asked.Kind,
 				Writes: policy.WritesOff,
 				Tasks:  []string{},
-				Note:   asked.Note,
+				Note:   tools.ForTeam(asked.Note, call.Page),
 			})
 		}
 		result := rootsResult{Workspaces: roots}
@@ -89,6 +89,6 @@ func describeRoot(ctx context.Context, call *tools.Call, declared policy.Workspa
 		"An interrupted plan can be finished with apply_proposal or reversed with propose_undo.")
 	note.AddIf(len(r.Interrupted) > 0 && !call.Page.IsPublic(),
 		"An interrupted plan can be finished with `remit apply ID` or reversed with `remit undo ID`.")
-	r.Note = note.String()
+	r.Note = tools.ForTeam(note.String(), call.Page)
 	return r
 }

@@ -19,10 +19,10 @@ func Record(call *tools.Call, f File) {
 }
 
 // recordMember notes in the audit entry that an archive's member was opened, or why it was not.
-func recordMember(call *tools.Call, archive File, member string, err error) {
-	name := extract.JoinMember(archive.resolvedPath, member)
+func recordMember(call *tools.Call, f File, err error) {
+	name := extract.JoinMember(f.resolvedPath, f.member)
 	switch {
-	case archive.remoteID != "": // a remote member's name stays out of the log
+	case f.remoteID != "": // a remote member's name stays out of the log
 	case err != nil:
 		call.Entry.Failures = append(call.Entry.Failures, audit.Failure{Path: name, Code: fault.From(err).Code})
 	default:

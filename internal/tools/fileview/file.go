@@ -20,6 +20,8 @@ import (
 type Args struct {
 	tools.WorkspaceArg
 	Path string `json:"path" required:"true"`
+	// Member is accepted by every such tool. One that publishes it declares a field of its own, which hides this one.
+	Member string `json:"member" alias:"true"`
 }
 
 // A File is an open file that a tool was asked about.
@@ -32,24 +34,55 @@ type File struct {
 	remoteID     string // empty for a local file
 	itemID       string // remoteID, if a caller may name the file by it
 	resolvedPath string // with every link followed
+	member       string // its name inside the file at resolvedPath, if it is a member
 	prefersText  bool   // with no view named, it is decoded even if its own bytes are text
 }
 
-// Open opens the file at path under the workspace's rules, and downloads it if it is online only. The caller
-// closes it. In a workspace of mail, "MESSAGE.eml!/NAME" is an attachment, so that a tool needs no member to take one.
+// Open opens the file at path under the workspace's rules, and downloads it if it is online only. "FILE!/NAME" is a
+// member of an archive, or an attachment. The caller closes it.
 func Open(
 	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, path string,
 ) (File, error) {
-	if stem, name, found := strings.Cut(path, ".eml!/"); found && w.Features().Messages {
-		message, err := Open(ctx, call, documents, w, stem+".eml")
-		if err != nil {
-			return File{}, err
-		}
-		defer message.Close()
-		attachment, err := OpenMember(ctx, call, message, name)
-		attachment.Path = extract.JoinMember(message.Path, name)
-		return attachment, err
+	return OpenInside(ctx, call, documents, w, path, "")
+}
+
+// OpenInside is Open for a member of the file at path, or for that file itself if member is "".
+func OpenInside(
+	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, path, member string,
+) (File, error) {
+	path, inPath := splitMember(ctx, w, path)
+	member = extract.JoinMember(inPath, member)
+	outer, err := download(ctx, call, documents, w, path)
+	if err != nil || member == "" {
+		return outer, err
 	}
+	defer outer.Close()
+	inner, err := OpenMember(ctx, call, outer, member)
+	inner.Path = extract.JoinMember(outer.Path, member)
+	return inner, outer.NameInError(err)
+}
+
+// splitMember splits "FILE!/NAME" into its two parts. A folder whose name really ends in "!" stays in the path.
+func splitMember(ctx context.Context, w *workspace.Workspace, path string) (file, member string) {
+	for i := range path {
+		file = path[:i]
+		member, found := strings.CutPrefix(path[i:], "!/")
+		if !found || file == "" {
+			continue
+		}
+		if w.Features().Messages && strings.HasSuffix(file, ".eml") { // which saves asking the server
+			return file, member
+		}
+		if _, err := w.Stat(ctx, file+"!"); fault.Is(err, fault.NotFound) {
+			return file, member
+		}
+	}
+	return path, ""
+}
+
+func download(
+	ctx context.Context, call *tools.Call, documents *extract.Service, w *workspace.Workspace, path string,
+) (File, error) {
 	reader, place, err := w.Download(ctx, path)
 	if err != nil {
 		return File{}, err
@@ -96,8 +129,9 @@ func (f File) NameInError(err error) error {
 // the audit entry.
 func OpenMember(ctx context.Context, call *tools.Call, f File, name string) (File, error) {
 	inner, err := f.Documents.Member(ctx, f.File, name, f.MemberGuard)
-	recordMember(call, f, name, err)
 	f.File = inner
+	f.member = extract.JoinMember(f.member, name)
+	recordMember(call, f, err)
 	return f, err
 }
 
@@ -113,7 +147,7 @@ func Handler[ToolArgs interface{ file() Args }, Result any](
 		if err != nil {
 			return none, err
 		}
-		f, err := Open(ctx, call, documents, w, args.file().Path)
+		f, err := OpenInside(ctx, call, documents, w, args.file().Path, args.file().Member)
 		if err != nil {
 			return none, err
 		}

@@ -29,7 +29,7 @@ type contactSheetArgs struct {
 	tools.WorkspaceArg
 	Paths     []string `json:"paths" max:"48"`
 	Directory string   `json:"directory"`
-	Glob      string   `json:"glob" doc:"By default, the directory's own images"`
+	Glob      string   `json:"glob" doc:"By default, the folder's own images"`
 	Offset    int      `json:"offset" min:"0"`
 	Cell      int      `json:"cell" default:"256" min:"16" max:"1024" doc:"Pixels"`
 	Columns   int      `json:"columns" min:"1" max:"48"`
@@ -56,7 +56,7 @@ func fsContactSheet(documents *extract.Service) tools.Tool {
 		Name:  "fs_contact_sheet",
 		Title: "View thumbnails",
 		Description: "Look at up to 48 images at once, as one sheet of numbered thumbnails. " +
-			"Give paths, or a directory and perhaps a glob.",
+			"Give paths, or a folder as directory, and perhaps a glob.",
 	}, func(ctx context.Context, call *tools.Call, args contactSheetArgs) (contactSheetResult, error) {
 		target := args.Directory
 		if len(args.Paths) > 0 {

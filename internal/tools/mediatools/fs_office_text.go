@@ -62,7 +62,6 @@ func fsOfficeText(documents *extract.Service) tools.Tool {
 				MacrosPresent: t.Macros,
 				Sections:      []sectionText{},
 				Truncated:     complete < len(t.Sections),
-				Caveats:       nil,
 			}
 
 			for i, text := range texts {

@@ -76,7 +76,10 @@ func classifyDocuments(organizer *organize.Organizer) tools.Tool {
 				Rationale:  label.Rationale,
 			}
 			if w.Features().ItemIDs {
-				place, _ := w.Stat(ctx, args.Paths[i]) // Classify has found it
+				place, err := w.Stat(ctx, args.Paths[i])
+				if err != nil {
+					return classifyResult{}, err
+				}
 				all[i].Path = place.Asked
 				all[i].FileID = place.Info.ID
 			}

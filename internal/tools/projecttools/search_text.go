@@ -2,6 +2,7 @@ package projecttools
 
 import (
 	"context"
+	"strings"
 
 	"remit/internal/document/extract"
 	"remit/internal/read/match"
@@ -72,6 +73,9 @@ func searchText(documents *extract.Service) tools.Tool {
 
 		warnings := projectview.WalkWarnings(found.TimedOut, 0)
 		warnings.AddNotSearched(found.NotSearched)
+		for i, warning := range warnings { // the notes spell it as fs_search_content does
+			warnings[i] = strings.Replace(warning, "includeIgnored", "include_ignored", 1)
+		}
 		warnings.AddIf(found.NotSearched.NeedsDocuments(), "Only fs_search_content takes documents.")
 		warnings.AddUnmatched(args.Query, found.Total)
 		report := projectview.NewReport(call, 0, warnings...)

@@ -2,12 +2,10 @@ package proposalview
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"remit/internal/engine"
-	"remit/internal/fault"
 	"remit/internal/plan"
 	"remit/internal/policy"
 	"remit/internal/store"
@@ -33,6 +31,8 @@ func NextAction(ctx context.Context, call *tools.Call, p store.Proposal) (string
 	case pending && (approval.State == store.ApprovalActive || needsNoPerson):
 		return "It may run: call apply_proposal with dry_run false. A person can read it first " +
 			byPerson(call, "show", p.ID), err
+	case pending && approval.State == store.ApprovalExpired:
+		return explainExpiry(p.ID, approval) + " Nothing has changed yet. " + askPerson(call, p), err
 	case pending:
 		return "Nothing has changed yet. " + askPerson(call, p), err
 	case p.Status == store.Rejected:
@@ -121,43 +121,4 @@ func isIrreversible(call *tools.Call, p store.Proposal) bool {
 	}
 	steps, err := call.StepsOf(p, 0, store.NoLimit)
 	return err == nil && slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Irreversible != "" })
-}
-
-var bareCommand = regexp.MustCompile("`remit ([^`]+)`")
-
-// ExpandCommands spells out each remit command that a message names, so that a person can paste it
-// whether or not remit is on their PATH. A team's people are sent to the page to approve.
-func ExpandCommands(call *tools.Call, message string) string {
-	if call.Page.IsPublic() {
-		return tools.PointToPage(message, call.Page)
-	}
-	return bareCommand.ReplaceAllStringFunc(message, func(bare string) string {
-		return "`" + call.Command(strings.Fields(bareCommand.FindStringSubmatch(bare)[1])...) + "`"
-	})
-}
-
-// ExplainError rewrites an error about a proposal so that the assistant can pass it on to a person:
-// commands are spelled out, and the review page is offered where approval is needed.
-func ExplainError(ctx context.Context, call *tools.Call, err error, id string) error {
-	if err == nil {
-		return nil
-	}
-	coded := fault.From(err)
-	message := ExpandCommands(call, coded.Message)
-	if strings.Contains(coded.Message, "`remit approve") && !call.Page.IsPublic() {
-		message += otherWayToApprove(ctx, call, id)
-	}
-	return fault.New(coded.Code, "%s", message)
-}
-
-// otherWayToApprove returns a sentence on where a plan can be approved with no terminal, or "".
-func otherWayToApprove(ctx context.Context, call *tools.Call, id string) string {
-	if p, err := call.Get(ctx, id); err == nil && call.Page.CanOpen() && call.Page.Present(p) != tools.Nowhere {
-		return " They need no terminal: ask them to look at the plan, which " + tools.OpenReview +
-			" opens in their browser if they cannot find it, and " + waitAdvice
-	}
-	if url := call.Page.URL(id); url != "" {
-		return " They can instead review it at " + url
-	}
-	return ""
 }

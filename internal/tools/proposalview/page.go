@@ -45,6 +45,10 @@ func Page(ctx context.Context, call *tools.Call, p store.Proposal, offset, spare
 	if err != nil {
 		return Proposal{}, err
 	}
+	p.Failure = tools.ForTeam(p.Failure, call.Page)
+	for i := range rejected {
+		rejected[i].Detail = tools.ForTeam(rejected[i].Detail, call.Page)
+	}
 	people, err := PeopleOf(call, p)
 	if err != nil {
 		return Proposal{}, err

@@ -210,12 +210,15 @@ func KeptNote(call *tools.Call, p store.Proposal) string {
 	if p.KeptBytes == 0 || p.Totals["trash"] == 0 || !isLive {
 		return ""
 	}
-	destroys := "runs `remit prune " + p.ID + "`"
-	if call.Page.CanOpen() {
-		destroys = "destroys it under Trash on Remit's page"
+	destroys := "a person runs `remit prune " + p.ID + "`"
+	switch {
+	case call.Page.IsPublic():
+		destroys = "the operator prunes it"
+	case call.Page.CanOpen():
+		destroys = "a person destroys it under Trash on the review page"
 	}
-	return fmt.Sprintf("What it trashes or replaces (%s) is kept in Remit's home, so that it can be undone. "+
-		"No space is freed until a person %s.", text.Size(p.KeptBytes), destroys)
+	return fmt.Sprintf("What it trashes or replaces (%s) is kept in Remit's trash, so that it can be undone. "+
+		"No space is freed until %s.", text.Size(p.KeptBytes), destroys)
 }
 
 // RejectedNote says that a plan does only part of what was asked for, or returns "" if nothing was rejected.

@@ -134,11 +134,19 @@ func (s *Schema) decodeList(name string, raw json.RawMessage, into reflect.Value
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
-		err := s.Items.decode(fmt.Sprintf("%s[%d]", name, i), item, into.Index(i))
-		if tolerant, ok := into.Index(i).Addr().Interface().(Tolerant); ok && err != nil {
-			tolerant.SetMalformed(fault.From(err).Message)
-		} else if err != nil {
+		itemName := fmt.Sprintf("%s[%d]", name, i)
+		err := s.Items.decode(itemName, item, into.Index(i))
+		if err == nil {
+			continue
+		}
+		why := fault.From(err).Message
+		switch tolerant, isTolerant := into.Index(i).Addr().Interface().(Tolerant); {
+		case isTolerant:
+			tolerant.SetMalformed(why)
+		case strings.HasPrefix(why, itemName):
 			return err
+		default: // it names only a field, which every item has
+			return invalid("In %s: %s", itemName, why)
 		}
 	}
 	return nil

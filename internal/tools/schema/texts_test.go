@@ -48,3 +48,20 @@ func TestArgumentsAreTakenInBothSpellings(t *testing.T) {
 		t.Errorf("two spellings gave %v", err)
 	}
 }
+
+func TestAnErrorInAListSaysWhichItemHasIt(t *testing.T) {
+	type arguments struct {
+		Data []struct {
+			Range string `json:"range" required:"true"`
+		} `json:"data"`
+	}
+	for data, want := range map[string]string{
+		`[{"range": "A1"}, {}]`: "] In data[1]: range is required",
+		`[{"range": "A1"}, 2]`:  "] data[1] must be of type object",
+	} {
+		_, err := Decode[arguments](For[arguments](), json.RawMessage(`{"data": `+data+`}`))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", data, err, want)
+		}
+	}
+}

@@ -33,12 +33,6 @@ func readSheet(ctx context.Context, call *tools.Call, request google.Invocation)
 	if err != nil {
 		return nil, err
 	}
-	type page struct {
-		JSON  googleJSON
-		units int
-	}
-	shown := tools.Fit(call.Limits().PageBytes, reply.Units(), func(n int) page {
-		return page{JSON: reply.Page(n), units: n}
-	})
-	return shown.JSON, reply.Keep(shown.units)
+	page, shown := tools.FitCount(call.Limits().PageBytes, reply.Units(), reply.Page)
+	return page, reply.Keep(shown)
 }

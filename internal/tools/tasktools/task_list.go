@@ -26,6 +26,9 @@ func taskList() tools.Tool {
 		Description: "List the tasks, such as tests or a build, that task_run can run in a workspace.",
 	}, func(_ context.Context, call *tools.Call, in tools.WorkspaceArg) (taskListResult, error) {
 		call.Entry.Workspace = in.Workspace
+		if err := tools.CheckOneWorkspace(call.Workspaces, in.Workspace); err != nil {
+			return taskListResult{}, err
+		}
 		enabledIn, err := call.Workspaces.Find(taskWorkspace(call, in.Workspace), false)
 		if err != nil {
 			return taskListResult{}, err
