@@ -44,3 +44,12 @@ func TestAPlanIsNoWayToReadMail(t *testing.T) {
 			"'validation'", want)
 	}
 }
+
+func TestAPlanDoesNotShowAKeyInASubject(t *testing.T) {
+	h := newMailHome(t, mailtest.Start(t), "sam@example.org", "mail: {imap: $MAIL, writes: review}")
+	const body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+	key := "-----BEGIN PRIVATE KEY-----\n" + body + "\n-----END PRIVATE KEY-----"
+	path := "'path':'" + h.put("INBOX", mailtest.Message{Subject: key}) + "'"
+	h.expect(t, "propose_operations", "{'ops':[{'op':'trash',"+path+"},{'op':'draft','content':'',"+path+"}]}",
+		"'accepted':2", "!"+body[:20])
+}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/emersion/go-imap/v2"
+
+	"remit/internal/text"
 )
 
 // A Ref names one message of a mailbox for as long as the server keeps its UIDs. Once the mailbox has another
@@ -60,6 +62,13 @@ func withZone(date time.Time) time.Time {
 // String returns the heading as one line, with a long sender or subject cut.
 func (h Heading) String() string {
 	return fmt.Sprintf("%.120s, \"%.160s\", %s", h.From, h.Subject, h.Date.Format(time.DateOnly))
+}
+
+// masked returns a header's text with any private key masked, as it is when the message is read.
+func masked(header string) string {
+	content := []byte(header)
+	text.Mask(content)
+	return string(content)
 }
 
 func joinAddresses(addresses []imap.Address) string {

@@ -151,7 +151,7 @@ func (p *proposer) answer(ctx context.Context, step *Step, path string) error {
 	draft, envelope := step.Draft, original.envelope
 	draft.Answers = original.Heading.String()
 	if draft.Subject == "" {
-		draft.Subject = fmt.Sprintf("%.400s", oneLine(envelope.Subject))
+		draft.Subject = fmt.Sprintf("%.400s", oneLine(masked(envelope.Subject)))
 		if !strings.HasPrefix(strings.ToLower(draft.Subject), "re:") {
 			draft.Subject = strings.TrimSpace("Re: " + draft.Subject)
 		}
@@ -197,7 +197,7 @@ func replyTo(step *Step, envelope *imap.Envelope) error {
 		if to.Addr() == "" { // the start or end of a group
 			continue
 		}
-		if err := step.Draft.addRecipient(to.Name, to.Addr()); err != nil {
+		if err := step.Draft.addRecipient(masked(to.Name), to.Addr()); err != nil {
 			return err
 		}
 		isSender := func(from imap.Address) bool { return strings.EqualFold(from.Addr(), to.Addr()) }

@@ -191,9 +191,9 @@ func fetchPresentSet(conn *imapconn.Conn, state mailboxState, uids imap.UIDSet, 
 	})
 }
 
-// forStep returns the heading with no more text than a preview shows, and a date that JSON can hold.
+// forStep returns the heading with no private key, no more text than a preview shows, and a date that JSON can hold.
 func (h Heading) forStep() Heading {
-	h.From, h.Subject = fmt.Sprintf("%.200s", h.From), fmt.Sprintf("%.200s", h.Subject)
+	h.From, h.Subject = fmt.Sprintf("%.200s", masked(h.From)), fmt.Sprintf("%.200s", masked(h.Subject))
 	if _, err := h.Date.MarshalJSON(); err != nil {
 		h.Date = h.Date.UTC()
 	}
