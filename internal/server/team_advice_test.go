@@ -23,7 +23,8 @@ func TestAnAgentIsToldPlainlyThatItsApprovalHasExpired(t *testing.T) {
 		log.Now = func() time.Time { return when }
 		entry := log.Begin(audit.Review, "approve")
 		entry.Principal = "sub:ann"
-		_, err = approve.Grant(log, entry, shown, approve.Consent{Policy: r.server.trusted.Load(), TTL: 15 * time.Minute})
+		consent := approve.Consent{Policy: r.server.trusted.Load(), TTL: 15 * time.Minute}
+		_, err = approve.Grant(log, entry, shown, consent)
 		must(t, err)
 	}
 	approveAt(time.Now().Add(-time.Hour))
