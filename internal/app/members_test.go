@@ -41,3 +41,35 @@ func TestAMemberIsNamedInThePathOrByMember(t *testing.T) {
 	h.expect(t, "fs_read", "{'path':'Wow!/absent.zip!/t.csv'}", "not_found", "'Wow!/absent.zip'")
 	h.expect(t, "fs_stat", "{'path':'Desktop/note.md!/a'}", "not_found", "as member")
 }
+
+func TestExtractSaysHowAMemberIsNamed(t *testing.T) {
+	h := newSyncedHome(t)
+	h.write(t, "a.zip", zipOf(t, map[string]string{"r.txt": "paid"}))
+	const warning = "always unpacks into a folder"
+	for fields, want := range map[string]string{
+		"'path':'a.zip','member':'r.txt','to':'March.txt'":  warning,
+		"'path':'a.zip','member':'r.txt','to':'March.txt/'": "!" + warning,
+		"'path':'a.zip','member':'r.txt','to':'March'":      "!" + warning,
+		"'path':'a.zip!/r.txt','to':'March'":                "as member",
+	} {
+		h.expect(t, "propose_operations", "{'ops':[{'op':'extract',"+fields+"}]}", want)
+	}
+	const thenMove = "{'op':'extract','path':'a.zip','to':'.'},{'op':'move','path':'r.txt','to':'March.txt'}"
+	h.expect(t, "propose_operations", "{'ops':["+thenMove+"]}", "'rejected_count':0")
+}
+
+func TestARefusedMemberIsLoggedOnce(t *testing.T) {
+	h := newSyncedHome(t)
+	h.write(t, "a.zip", zipOf(t, map[string]string{".env": "KEY=hidden"}))
+	h.expect(t, "fs_read_many", "{'paths':['a.zip!/.env']}", "access_denied")
+	refusals := 0
+	for row, err := range h.Log.Store.AuditFrom(0) {
+		must(t, err)
+		if row.ReasonCode == "access_denied" {
+			refusals++
+		}
+	}
+	if refusals != 1 {
+		t.Errorf("the log has %d refusals, want 1", refusals)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"remit/internal/app"
 	"remit/internal/audit"
 	"remit/internal/fault"
-	"remit/internal/google"
 	"remit/internal/policy"
 	"remit/internal/settings"
 	"remit/internal/text"
@@ -71,6 +70,7 @@ func initCommand(term *terminal) *cobra.Command {
 		if i := slices.IndexFunc(declared, isMail); i >= 0 {
 			printMailLoginStep(term, declared[i])
 		}
+		printGoogleSteps(term, home, declared)
 		if len(declared) == 0 {
 			term.printf("No workspace is declared yet. Add one with `remit add FOLDER`.\n")
 		}
@@ -176,8 +176,7 @@ func addWorkspaces(
 		printChosenRoute(term, d)
 	}
 	if i := slices.IndexFunc(change.Added, isSheets); i >= 0 {
-		signIn := google.AuthCommand("", change.Added[i].Account)
-		term.printf("Unless you have signed in for Sheets, next run %s.\n", signIn)
+		printSheetsSignIn(term, change.Policy.GoogleAccount(change.Added[i].Account))
 	}
 	return change.Added, printStoppedRoutines(term, home)
 }

@@ -61,3 +61,9 @@ func TestDoctorOpensEachSpreadsheet(t *testing.T) {
 			"FAIL  workspace bad: Google shows this account no spreadsheet "+absent)
 	})
 }
+
+func TestInitSaysHowToSignInToGoogle(t *testing.T) {
+	t.Parallel()
+	emptyWorld(t).run("init", "--sheets", "all").wants(0, "OAuth client", "client_secret.json", "`remit auth`")
+	emptyWorld(t).run("init", "--drive", "1AbC").wants(0, "OAuth client", "`remit add --drive 1AbC`")
+}

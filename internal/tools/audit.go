@@ -33,7 +33,11 @@ func (c *Call) RecordHits(w *workspace.Workspace, hits []search.Hit) {
 // RecordWithheld notes in the audit entry that the file which was asked for at path is not given, and
 // why.
 func (c *Call) RecordWithheld(w *workspace.Workspace, path string, why fault.Code) {
-	c.Entry.Failures = append(c.Entry.Failures, audit.Failure{Path: c.Workspaces.LoggedPath(w.ID, path), Code: why})
+	failure := audit.Failure{Path: c.Workspaces.LoggedPath(w.ID, path), Code: why}
+	// Opening an archive's member has noted its failure already.
+	if n := len(c.Entry.Failures); n == 0 || c.Entry.Failures[n-1] != failure {
+		c.Entry.Failures = append(c.Entry.Failures, failure)
+	}
 }
 
 // SubjectOfMany returns the audit subject of a call that is given a list of paths: the path if there is

@@ -2,6 +2,7 @@ package web
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -107,7 +108,7 @@ func (s *Server) planPage(ex *exchange) (pageData[*planView], error) {
 		}
 	}
 	for _, place := range (engine.Plan{Proposal: shown.Proposal}).Places() {
-		view.Places = append(view.Places, abbreviateHome(place.Where))
+		view.Places = append(view.Places, placeName(place))
 	}
 	var rejected []plan.Rejection
 	loaded, err := records.Load(shown.Proposal)
@@ -207,4 +208,12 @@ func abbreviateHome(path string) string {
 		return "~" + path[len(home):]
 	}
 	return path
+}
+
+// placeName returns a folder's path, or else the workspace's name with the service that it lies on.
+func placeName(place engine.Place) string {
+	if filepath.IsAbs(place.Where) || place.Where == place.Workspace {
+		return abbreviateHome(place.Where)
+	}
+	return place.Workspace + " (" + place.Where + ")"
 }

@@ -69,3 +69,16 @@ func TestAPlanTooLongForAListStillHasATallyInWords(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAWorkspaceOnAServiceIsCalledByItsName(t *testing.T) {
+	folder := t.TempDir()
+	for place, want := range map[engine.Place]string{
+		{Workspace: "budget", Where: "sheets"}: "budget (sheets)",
+		{Workspace: "sheets", Where: "sheets"}: "sheets",
+		{Workspace: "taxes", Where: folder}:    abbreviateHome(folder),
+	} {
+		if got := placeName(place); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

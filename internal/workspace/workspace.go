@@ -114,8 +114,8 @@ func (w *Workspace) notFound(ctx context.Context, place tree.Place) error {
 		}
 	}
 	if outer, member, found := strings.Cut(place.Asked, "!/"); found && strings.HasSuffix(first, "!") {
-		return fault.New(fault.NotFound, "Nothing is at %q. To look inside a file, give fs_read or fs_image %q as "+
-			"path and %q as member. Other tools need it extracted first.", place.Asked, outer, member)
+		return fault.New(fault.NotFound, "Nothing is at %q. Only a tool that reads a file, such as fs_read, "+
+			"looks inside one: give it %q as path and %q as member.", place.Asked, outer, member)
 	}
 	return explainError(fs.ErrNotExist, place.Asked)
 }

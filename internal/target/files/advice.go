@@ -15,7 +15,8 @@ func nothingAt(step Step) error {
 	case step.Undoes != 0:
 		advice = "It has been moved or removed since. If a later plan did that, undo that one first."
 	case strings.Contains(step.Path, "!/"):
-		advice = "To use what is inside an archive or a mail, extract it in an earlier operation."
+		advice = "To use what is inside an archive or a mail, extract it first, with that file as path and the name " +
+			"inside it as member."
 	case strings.Contains(step.Path, "*"):
 		advice = "A path has no wildcards. Give a glob to move_matching, trash or edit."
 	}

@@ -79,7 +79,20 @@ func (u *unpacking) unpack(ctx context.Context, file *extract.File) error {
 			return err
 		}
 	}
+	u.noteFolderNamedAsFile(folder)
 	return u.addSteps(ctx, to, folder)
+}
+
+// noteFolderNamedAsFile warns if the caller seems to have meant the new folder's name for the only file.
+func (u *unpacking) noteFolderNamedAsFile(folder tree.Place) {
+	if len(u.files) != 1 || folder.Missing == 0 || strings.HasSuffix(u.op.To, "/") {
+		return
+	}
+	name := StepOf(u.files[0]).Path
+	if extension := path.Ext(name); extension != "" && strings.EqualFold(extension, path.Ext(folder.Path)) {
+		u.addNote("%s makes a folder called %q, with %q in it, since extract always unpacks into a folder. To name "+
+			"the file, extract it and then move it in the same plan.", nameOperation(u.op.index), folder.Path, name)
+	}
 }
 
 // store reads the archive, and stores the members that are wanted.

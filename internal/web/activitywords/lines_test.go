@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"remit/internal/audit"
 	"remit/internal/feature/activity"
 	"remit/internal/plan"
 	filestarget "remit/internal/target/files"
@@ -25,6 +26,14 @@ func TestAnEmptyFolderIsNotSaidToBeTrashedWithItsFiles(t *testing.T) {
 
 func TestAMessageIsNotCalledAnItemOfGoogles(t *testing.T) {
 	if got := (writer{}).name(activity.File{Path: "id:0a1b/4-17.eml"}).Text; got != "Message 0a1b/4-17.eml" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestANewWorkspaceIsNotCalledAFolder(t *testing.T) {
+	var added activity.Event
+	added.Action, added.Outcome, added.Subject = "add", audit.OK, "mail"
+	if got := personPhrases(&added)[0].Text; got != "Added a workspace:" {
 		t.Errorf("got %q", got)
 	}
 }

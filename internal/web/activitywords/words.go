@@ -47,7 +47,7 @@ var reasonWords = map[string]string{
 	string(store.Interrupted):            "The plan stopped part of the way.",
 }
 
-// A deed is how an action of the person's is told: "Added a folder", or "Tried to add a folder".
+// A deed is how an action of the person's is told: "Added a passkey", or "Tried to add a passkey".
 type deed struct {
 	did, do, what string
 	hidesSubject  bool // its subject is ids or keys, which mean nothing to a person
@@ -68,8 +68,8 @@ var actionWords = map[string]deed{
 	"prove clear":    {did: "Cleared", do: "clear", what: "what a stopped test had left", hidesSubject: true},
 	"trust":          {did: "Accepted", do: "accept", what: "changed settings", hidesSubject: true},
 	"init":           {did: "Set up", do: "set up", what: "Remit"},
-	"add":            {did: "Shared", do: "share", what: "a folder"},
-	"remove":         {did: "Stopped", do: "stop", what: "sharing a folder"},
+	"add":            {did: "Added", do: "add", what: "a workspace"},
+	"remove":         {did: "Removed", do: "remove", what: "a workspace"},
 	"import":         {did: "Imported", do: "import", what: "settings"},
 	"index":          {did: "Built", do: "build", what: "the search index"},
 	"install":        {did: "Connected", do: "connect", what: "an assistant"},
