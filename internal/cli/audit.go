@@ -30,7 +30,7 @@ func auditCommand(term *terminal) *cobra.Command {
 		Short:   "Show the record of calls and actions",
 		Example: "  remit audit --limit 100\n  remit audit --export audit.jsonl",
 		Args:    cobra.NoArgs,
-		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
+		RunE: withHome(func(_ *cobra.Command, home *app.App, _ []string) error {
 			if export != "" {
 				return exportAudit(term, home, export)
 			}
@@ -51,7 +51,7 @@ func auditCommand(term *terminal) *cobra.Command {
 		Short:   "Check the chain of hashes, and print its head",
 		Example: "  remit audit verify\n  remit audit verify --head HASH_NOTED_EARLIER",
 		Args:    cobra.NoArgs,
-		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
+		RunE: withHome(func(_ *cobra.Command, home *app.App, _ []string) error {
 			return verifyAudit(term, home, verdictAsJSON, head)
 		}),
 	})

@@ -21,7 +21,7 @@ func grantsCommand(term *terminal) *cobra.Command {
 		Short:   "List the Drive items that have been granted",
 		Example: "  remit grants --json",
 		Args:    cobra.NoArgs,
-		RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
+		RunE: withHome(func(_ *cobra.Command, home *app.App, _ []string) error {
 			return record(home, "grants", func(entry *audit.Entry) error {
 				entry.Workspace = name
 				return listGrants(term, home, asJSON, name)

@@ -29,7 +29,7 @@ func routineCommand(term *terminal) *cobra.Command {
 			Short:   "List the routines, with their rules and their last runs",
 			Example: "  remit routine list",
 			Args:    cobra.NoArgs,
-			RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
+			RunE: withHome(func(_ *cobra.Command, home *app.App, _ []string) error {
 				return listRoutines(term, home, asJSON)
 			}),
 		}),

@@ -53,7 +53,7 @@ func tokenCommand(term *terminal) *cobra.Command {
 			Short:   "List the tokens, without their secrets",
 			Example: "  remit token list",
 			Args:    cobra.NoArgs,
-			RunE: withHome(func(command *cobra.Command, home *app.App, _ []string) error {
+			RunE: withHome(func(_ *cobra.Command, home *app.App, _ []string) error {
 				return listTokens(term, home, asJSON)
 			}),
 		}),

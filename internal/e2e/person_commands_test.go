@@ -53,7 +53,7 @@ func TestChoosingTheRouteRESTMentionsGooglesTerms(t *testing.T) {
 }
 
 func TestDoctorOpensEachSpreadsheet(t *testing.T) {
-	onRoutes(t, func(t *testing.T, w *cloud) {
+	onRoutes(t, func(_ *testing.T, w *cloud) {
 		const absent = "1AbsentAbsentAbsentAbsentAbsentAbsent"
 		book := w.google.AddSpreadsheet(emulator.Item{Name: "Budget", Hidden: true}, "Data")
 		w.declare("workspaces:\n  good: {sheets: ["+book+"]}\n  bad: {sheets: ["+absent+"]}\n  any: {sheets: [all]}", "")

@@ -115,7 +115,7 @@ func (w *cloud) watchRequests(atRequest func()) (stop func()) {
 
 func TestNothingIsLostToKillsOnDrive(t *testing.T) {
 	skipIfShort(t)
-	onRoutes(t, func(t *testing.T, w *cloud) {
+	onRoutes(t, func(_ *testing.T, w *cloud) {
 		w.put(files{"a": "A", "b": "B", "c": "C", "dir/x": "X", "f1": "1", "f2": "2"})
 		w.declare("workspaces:\n  w: {drive: '$FOLDER', writes: auto, "+everyDriveOp+"}", "")
 		originals := slices.Collect(maps.Values(w.layout()))
@@ -138,7 +138,7 @@ func TestNothingIsLostToKillsOnDrive(t *testing.T) {
 
 func TestNothingIsLostToKillsOnSheets(t *testing.T) {
 	skipIfShort(t)
-	onRoutes(t, func(t *testing.T, w *cloud) {
+	onRoutes(t, func(_ *testing.T, w *cloud) {
 		b := w.book("review")
 		b.types("Data!A1", `[["=B2", "'007", 3], ["a", "", "2026-01-01"]]`)
 		serviceTrial{
