@@ -154,9 +154,9 @@ func TestPartlyUndonePlanCanBeUndoneAgain(t *testing.T) {
 	equal(t, c.call("propose_undo", args{"proposal_id": id}).failed, true)
 	planApply(c, id)
 	w.write(files{"a": "in the way", "c": "in the way"})
-	twin := planReverse(c, id).ID
+	waiting := planReverse(c, id).ID
 	planUndo(w, id)
-	c.apply(twin).fails("plan_stale", "undone already")
+	equal(t, planGet(c, waiting).Proposal.Status, "applied")
 	equal(t, planGet(c, id).Proposal.Status, "partly_undone")
 
 	must(t, os.Remove(w.path("a")))

@@ -71,7 +71,7 @@ func TestReplicaThatIsFrozenAndWakesDoublesNothing(t *testing.T) {
 	// Its request for a folder is still on its way when another looks, so that one waits until it is seen.
 	p := f.approved(f.proposeFiling(second.client, "late"))
 	answered, release := f.stall(first, p, 1)
-	first.signal(syscall.SIGSTOP)
+	first.freeze()
 	contains(t, second.applyUntil(p.id, saysMayBeFrozen), "[workspace_unavailable]", "Step 1", "remit settle")
 	equal(t, third.status(p.id), "interrupted")
 	release()
@@ -84,7 +84,7 @@ func TestReplicaThatIsFrozenAndWakesDoublesNothing(t *testing.T) {
 	p = f.approved(f.proposeAppend(third.client))
 	f.dropHeld = true
 	answered, release = f.stall(first, p, 1)
-	first.signal(syscall.SIGSTOP)
+	first.freeze()
 	release()
 	second.applyUntil(p.id, saysMayBeFrozen)
 	first.signal(syscall.SIGCONT)
@@ -132,7 +132,7 @@ func TestReplicaThatLosesItsLeaseTakesNothingMoreBack(t *testing.T) {
 	})
 	answered := first.startApply(id)
 	<-reached
-	first.signal(syscall.SIGSTOP)
+	first.freeze()
 	close(released)
 	for second.status(id) != "interrupted" {
 		time.Sleep(100 * time.Millisecond)

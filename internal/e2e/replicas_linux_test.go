@@ -77,6 +77,9 @@ func (r *replica) signal(signal syscall.Signal) {
 	must(r.t, r.host.server.Process.Signal(signal))
 }
 
+// freeze stops the replica's process, and returns once it has stopped.
+func (r *replica) freeze() { halt(r.t, r.host.server.Process.Pid, syscall.SIGSTOP) }
+
 // tryApply is apply for a replica that may die or lose its database. It returns whatever was said.
 func (r *replica) tryApply(id string) string {
 	call := &mcp.CallToolParams{Name: "apply_proposal", Arguments: args{"proposal_id": id, "dry_run": false}}

@@ -2,6 +2,7 @@ package files_test
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,5 +39,17 @@ func TestModelCannotApproveWhatWasNotShown(t *testing.T) {
 	_, err = approve.Grant(r.home.Log, r.home.Log.Begin(audit.CLI, "approve"), shown.Plan, consent)
 	if !fault.Is(err, fault.ApprovalInvalid) {
 		t.Errorf("got %v, want approval_invalid", err)
+	}
+}
+
+func TestASecondUndoOfOnePlanIsStaleOnceTheFirstHasRun(t *testing.T) {
+	r := newRig(t, t.TempDir(), policy.WritesAuto)
+	p := r.propose(twoFolders...)
+	r.finish(p.ID)
+	twin, err := r.session().ProposeUndo(t.Context(), p.ID)
+	must(t, err)
+	r.undo(p.ID)
+	if _, err := r.apply(twin.ID); !fault.Is(err, fault.PlanStale) || !strings.Contains(err.Error(), "undone already") {
+		t.Fatal(err)
 	}
 }
