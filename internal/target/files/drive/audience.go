@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
+	"remit/internal/concurrent"
 	"remit/internal/google"
 	"remit/internal/target/files"
 )
@@ -140,19 +142,50 @@ func (b *Backend) difference(ctx context.Context, from, to google.File) (gain, l
 
 // audienceOf returns who can open an item or see into a folder.
 func (b *Backend) audienceOf(ctx context.Context, file google.File) ([]google.Permission, error) {
-	readers, known := b.audiences[file.ID]
-	if !known {
-		var err error
-		readers, err = b.Route.Permissions(ctx, file)
-		if err != nil && !errors.Is(err, google.ErrRefused) && !errors.Is(err, google.ErrNotFound) {
+	if _, known := b.audiences[file.ID]; !known {
+		if err := b.fetchAudiences(ctx, file); err != nil {
 			return nil, translateError(err)
 		}
-		b.audiences[file.ID] = readers
 	}
+	readers := b.audiences[file.ID]
 	if len(readers) == 0 { // every item has an owner or a member
 		return nil, errNotShown
 	}
 	return readers, nil
+}
+
+// fetchAudiences asks Google who can see an item. Some routes need a request for each folder, and a plan over hundreds
+// would run out of time if they went one by one. So once a plan has needed many, others of its folders are asked about
+// at the same time. An error about one of those is met again when that folder is needed.
+func (b *Backend) fetchAudiences(ctx context.Context, needed google.File) error {
+	const many, atOnce = 16, 8
+	items := []google.File{needed}
+	if len(b.audiences) >= many && b.wanted != nil && !b.Route.Traits().AudienceIDs {
+		for id := range b.folders {
+			if _, known := b.audiences[id]; known || id == needed.ID {
+				continue
+			}
+			if path, err := b.path(id, b.pathElement); err == nil && b.wanted(path) {
+				items = append(items, b.items[id].File)
+			}
+			if len(items) == atOnce {
+				break
+			}
+		}
+	}
+
+	readers, errs := make([][]google.Permission, len(items)), make([]error, len(items))
+	var next atomic.Int64
+	concurrent.Run(len(items), func() {
+		i := next.Add(1) - 1
+		readers[i], errs[i] = b.Route.Permissions(ctx, items[i])
+	})
+	for i, item := range items {
+		if errs[i] == nil || errors.Is(errs[i], google.ErrRefused) || errors.Is(errs[i], google.ErrNotFound) {
+			b.audiences[item.ID], errs[i] = readers[i], nil
+		}
+	}
+	return errs[0]
 }
 
 // without returns those of some permissions whose grantees have none of the others.

@@ -3,6 +3,7 @@ package drive_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"remit/internal/google/emulator"
 	"remit/internal/target/files"
@@ -43,5 +44,18 @@ func TestTheRequestsOfManyMoves(t *testing.T) {
 			count("proposing the undo", listing+asked, func() { p = w.proposeUndo(p) })
 			count("undoing", listing+asked+len(ops), func() { w.mustApply(p) })
 		})
+	}
+}
+
+func TestTheReadersOfManyFoldersAreAskedForTogether(t *testing.T) {
+	w := newWorld(t, "mcp")
+	var ops []files.Operation
+	for i := range 40 {
+		w.AddFile(w.AddFolder(w.root, fmt.Sprint("from", i)), fmt.Sprint("a", i), "x")
+		ops = append(ops, move(fmt.Sprint("from", i, "/a", i), "./"))
+	}
+	w.Inject(func(emulator.Request) emulator.Fault { return emulator.Fault{Delay: 20 * time.Millisecond} })
+	if p := w.propose(ops...); len(p.steps) != len(ops) || w.MostAtOnce() < 2 {
+		t.Errorf("%d steps, with %d requests at once", len(p.steps), w.MostAtOnce())
 	}
 }
