@@ -59,9 +59,9 @@ func TestARoutineMayOnlyMoveRenameCopyAndTrash(t *testing.T) {
 	t.Parallel()
 	_, c := twoWorkspaces(t, auto, auto, files{"in/a": "A"})
 	for _, op := range []args{planWrite("b", "B"), planEdit("a", "A", "B"), planArchive("a.zip", "a"), {"op": "move"}} {
-		proposeRoutine(c, "7d", planMove("a", "x/"), op).fails("invalid_argument", "peration 1")
+		proposeRoutine(c, "7d", planMove("a", "x/"), op).fails("invalid_argument", "ops[1]")
 	}
-	proposeRoutine(c, "7d", planMove("a", "x/"), planGlob("*", "{bad}")).fails("invalid_argument", "peration 1")
+	proposeRoutine(c, "7d", planMove("a", "x/"), planGlob("*", "{bad}")).fails("invalid_argument", "ops[1]")
 	proposeRoutine(c, "often", planMove("a", "x/")).fails("invalid_argument", "7d")
 	c.call("propose_operations", args{"workspace": "in", "ops": []args{planMove("a", "x/")}, "every": "7d"}).
 		fails("invalid_argument", "save_as")
