@@ -126,3 +126,14 @@ func TestSheetsRandomWritesAreUndoneExactly(t *testing.T) {
 		t.Logf("%d writes undone", made)
 	})
 }
+
+func TestSheetsUndoKeepsTheValuesUnderAMerge(t *testing.T) {
+	onBooks(t, "auto", func(t *testing.T, b book) {
+		const cells = `{"endRowIndex": 2, "endColumnIndex": 2}`
+		b.edits(`[{"mergeCells": {"range": ` + cells + `, "mergeType": "MERGE_ALL"}}]`)
+		b.types("Data!A1", `[["shown", "hidden"], [0, "=A1"]]`)
+		before := b.google.Grid(b.id)
+		b.undo(b.wrote("batch_update", args{"requests": raw(`[{"unmergeCells": {"range": ` + cells + `}}]`)}))
+		equal(t, b.google.Grid(b.id), before)
+	})
+}

@@ -15,7 +15,8 @@ import (
 type reversal struct {
 	first, last []fields // the requests that go before the cells are restored, and after
 	blocks      []block
-	formats     int // cells of which only something other than the value is restored
+	hidden      []block // the values under merged cells, which go last of all
+	formats     int     // cells of which only something other than the value is restored
 	chips       chipBudget
 
 	edits    []grid.Edit
@@ -40,7 +41,19 @@ func (r *reversal) unmerge(m grid.Merge) {
 	r.destroys = true
 }
 
-func (r *reversal) remerge(m grid.Merge) {
+// remerge merges cells again. That erases every value but the first, so any that a program had written under the
+// merge before are written again.
+func (r *reversal) remerge(m grid.Merge, before grid.Snapshot) {
+	var under reversal
+	for row := m.Top; row < m.Bottom; row++ {
+		for col := m.Left; col < m.Right; col++ {
+			cell := before.At(grid.Place{Tab: m.Tab, Row: row, Col: col})
+			if cell.Place != m.Corner(m.Tab) && cell.Value.Kind != grid.Blank {
+				under.restoreCell(cell, grid.Cell{}, []string{valueField})
+			}
+		}
+	}
+	r.hidden = append(r.hidden, under.blocks...)
 	r.last = append(r.last, fields{
 		"mergeCells": encode(fields{"range": encode(rangeOf(m)), "mergeType": encode("MERGE_ALL")}),
 	})
@@ -128,7 +141,11 @@ func (r *reversal) requests() []fields {
 	for _, cells := range stacked {
 		requests = append(requests, fields{"updateCells": encode(cells)})
 	}
-	return append(requests, r.last...)
+	requests = append(requests, r.last...)
+	for _, cells := range r.hidden {
+		requests = append(requests, fields{"updateCells": encode(cells)})
+	}
+	return requests
 }
 
 // effects says what the undo does besides entering values.

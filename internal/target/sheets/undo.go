@@ -143,7 +143,7 @@ func (u *undoer) reverseStructure() {
 	u.reverseTabs()
 	for _, merge := range before.Merges {
 		if !slices.Contains(u.after.Merges, moved(merge)) {
-			u.reverse.remerge(merge)
+			u.reverse.remerge(merge, before)
 		}
 	}
 
@@ -282,6 +282,7 @@ func (u *undoer) addStep() {
 	step := Step{Number: 1, Op: opRestoreCells, Spreadsheet: u.done.Spreadsheet, Change: back, Undoes: u.done.Number}
 	if u.reverse.chips.files > 0 {
 		u.withoutFileChips.first, u.withoutFileChips.last = u.reverse.first, u.reverse.last
+		u.withoutFileChips.hidden = u.reverse.hidden
 		back.BodyWithoutFileChips = encode(fields{"requests": encode(u.withoutFileChips.requests())})
 		step.Warning = fileChipsWarning
 	}
