@@ -53,3 +53,17 @@ func TestASecondUndoOfOnePlanIsStaleOnceTheFirstHasRun(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestASkipKeepsAFolderThatIsNeededWhereItIsMovedTo(t *testing.T) {
+	r := newRig(t, t.TempDir(), policy.WritesAuto)
+	p := r.propose(
+		files.Operation{Op: files.Write, Path: "a/b/skipped", Content: new("text")},
+		files.Operation{Op: files.Move, Path: "a", To: "c"},
+		files.Operation{Op: files.Move, Path: "c/b", To: "d"})
+	skipped, err := r.session().Skip(t.Context(), p.ID, []int{3})
+	must(t, err)
+	if len(skipped) != 1 {
+		t.Fatalf("it skipped %v", skipped)
+	}
+	r.finish(p.ID)
+}

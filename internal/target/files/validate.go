@@ -110,11 +110,16 @@ func (v *validator) replay(ctx context.Context, step Step) error {
 // withoutUnusedFolders drops the steps that make a missing parent which no remaining step needs.
 func withoutUnusedFolders(steps []plan.Step) []plan.Step {
 	var needed tree.PathSet
+	var carried tree.PathSet // folders that are moved or copied, and in which a later step needs something
 	var staying []plan.Step
 	for _, envelope := range slices.Backward(steps) {
 		step := StepOf(envelope)
-		if path := step.qualifiedPath(); step.Implied && !needed.Below(path) && !needed.Has(path) {
+		path, to := step.qualifiedPath(), step.qualifiedDestination()
+		if step.Implied && !needed.Below(path) && !needed.Has(path) && !carried.Covers(path) {
 			continue
+		}
+		if (step.Moves() || step.Copies()) && (needed.Below(to) || carried.Covers(to)) {
+			carried.Add(path)
 		}
 		for _, path := range step.qualifiedPaths() {
 			needed.Add(path)
