@@ -13,6 +13,7 @@ import (
 	"remit/internal/e2e/disktest"
 	"remit/internal/policy"
 	"remit/internal/store"
+	"remit/internal/target/files"
 )
 
 // awkwardNames differ only in letter case or Unicode form, or have a character that some disks refuse.
@@ -148,4 +149,21 @@ func (r *rig) wantFile(path string) {
 	if !found {
 		r.t.Fatalf("%s is no longer in the workspace", path)
 	}
+}
+
+func TestAFolderOnNTFSIsTrashedThoughAFileInItIsOpenForAMoment(t *testing.T) {
+	eachSeed(t, 1, func(t *testing.T, _ int, _ *rand.Rand) {
+		r := newRigAt(t, t.TempDir(), disktest.New(t, disktest.NTFS).Dir, policy.WritesAuto)
+		r.finish(r.propose(files.Operation{Op: files.Write, Path: "a/b", Content: new("text")}).ID)
+		p := r.propose(files.Operation{Op: files.Trash, Path: "a"})
+		open, err := os.Open(filepath.Join(r.root, "a/b"))
+		must(t, err)
+		r.injectFault = func(done bool) error {
+			if !done {
+				time.AfterFunc(200*time.Millisecond, func() { _ = open.Close() })
+			}
+			return nil
+		}
+		r.finish(p.ID)
+	})
 }

@@ -3,6 +3,8 @@ package local
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"time"
 
 	"remit/internal/tree"
 )
@@ -20,7 +22,14 @@ func removeAll(at dirEntry) error {
 	if err != nil {
 		return err
 	}
-	return at.dir.remove(at.name, info.Kind)
+	// On FUSE and NFS a removed file stays in its folder, under a hidden name, until it is closed. The disk can learn
+	// a moment late even of a close that has already happened.
+	err = at.dir.remove(at.name, info.Kind)
+	for pause := 2 * time.Millisecond; pause < 600*time.Millisecond && errors.Is(err, fs.ErrExist); pause *= 2 {
+		time.Sleep(pause)
+		err = at.dir.remove(at.name, info.Kind)
+	}
+	return err
 }
 
 // removeContents removes as much as it can, and returns the first failure.
