@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"remit/internal/e2e/disktest"
 	"remit/internal/fault"
@@ -45,7 +46,8 @@ func (v nameSet) path(random *rand.Rand) string {
 	return strings.Join(names, "/")
 }
 
-// fill makes a random tree. What collides with an earlier item is left out.
+// fill makes a random tree. What collides with an earlier item is left out. Each file has a time of its own,
+// since an undo cannot tell apart two that have one name, size and time.
 func (r *rig) fill(random *rand.Rand) {
 	for i := range 14 {
 		path := filepath.Join(r.root, r.names.path(random))
@@ -54,6 +56,7 @@ func (r *rig) fill(random *rand.Rand) {
 			_ = os.Symlink("a", path)
 		} else {
 			_ = os.WriteFile(path, fmt.Appendf(nil, "text %d\r\n", i), os.FileMode(0o600+0o40*random.IntN(2)))
+			_ = os.Chtimes(path, time.Time{}, time.Now().Add(-time.Duration(i+1)*time.Minute))
 		}
 	}
 }
