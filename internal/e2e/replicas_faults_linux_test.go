@@ -203,7 +203,7 @@ func (f *fleet) strike(r *replica, blow string) (mend func()) {
 	case "kill":
 		r.signal(syscall.SIGKILL)
 	case "freeze":
-		r.signal(syscall.SIGSTOP)
+		r.freeze()
 		return func() { r.signal(syscall.SIGCONT) }
 	case "cut":
 		r.proxy.Cut()

@@ -78,6 +78,8 @@ func TestRandomPlansOfEveryOperationAreUndoneExactly(t *testing.T) {
 	const plansPerHome = 20
 	documents := extract.NewService(t.TempDir()) // one for all, since each takes seconds to compile PDFium
 	t.Cleanup(documents.Close)
+	var count planCounter
+	t.Cleanup(func() { t.Logf("%d plans, of %d steps", count.plans.Load(), count.steps.Load()) })
 	for seed := range seeds(rounds{normal: 1, long: 2500 / plansPerHome}) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -86,7 +88,7 @@ func TestRandomPlansOfEveryOperationAreUndoneExactly(t *testing.T) {
 			r.documents = documents
 			r.fill(random)
 			must(t, os.WriteFile(filepath.Join(r.root, "one.pdf"), pdftest.Make("One"), 0o600))
-			before, totals := r.state(true), map[string]int{}
+			before := r.state(true)
 			for range plansPerHome {
 				p := r.proposeAny(func() []files.Operation {
 					ops := r.names.spanningOps(random)
@@ -97,11 +99,9 @@ func TestRandomPlansOfEveryOperationAreUndoneExactly(t *testing.T) {
 				r.finish(p.ID)
 				r.undo(p.ID)
 				r.wantState("after undo", true, before)
-				for op, count := range p.Totals {
-					totals[op] += count
-				}
+				count.plans.Add(1)
+				count.steps.Add(int64(p.StepCount))
 			}
-			t.Log("steps:", totals)
 		})
 	}
 }
