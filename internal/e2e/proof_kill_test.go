@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -24,7 +25,10 @@ func killEverywhere(t *testing.T, layouts []layout, interruptions int) {
 	}
 	var kills, midRun atomic.Int64
 	t.Cleanup(func() { t.Logf("%d kills, of which %d left a plan interrupted", kills.Load(), midRun.Load()) })
-	for seed, place := range layouts {
+	// Each check reads all of a home's undo data and its log, so a home serves for only a few rounds.
+	const perHome = 10
+	homes := (interruptions + perHome - 1) / perHome
+	for seed, place := range slices.Repeat(layouts, homes) {
 		t.Run(place.name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 3))
@@ -36,7 +40,7 @@ func killEverywhere(t *testing.T, layouts []layout, interruptions int) {
 			span := time.Since(began) // only to spread the kills over a run
 			r.restore(timed, true)
 
-			for left := interruptions; left > 0 && !t.Failed(); {
+			for left := min(interruptions, perHome); left > 0 && !t.Failed(); {
 				id := planValid(c, r.ops...)
 				running := id
 				for range 5 {

@@ -58,7 +58,9 @@ func (b inbox) wantLetters(letters []letter, drafts int) {
 }
 
 // randomOperations returns some operations on the letters, with what they make of them and how many drafts they write.
-func (b inbox) randomOperations(random *rand.Rand, letters []letter) (ops []files.Operation, after []letter, drafts int) {
+func (b inbox) randomOperations(
+	random *rand.Rand, letters []letter,
+) (ops []files.Operation, after []letter, drafts int) {
 	after = slices.Clone(letters)
 	for _, number := range random.Perm(len(letters))[:1+random.IntN(4)] {
 		l := &after[number]
